@@ -1,0 +1,82 @@
+use std::sync::Arc;
+
+use serde::de::{DeserializeOwned, Error};
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+use url::Url;
+
+use crate::{Adapter, Network, telegram, web};
+
+/// A kind of channel, as a workspace names it.
+pub struct Kind {
+    pub name: &'static str,
+    /// The settings that are stored encrypted and never exported.
+    pub secrets: &'static [&'static str],
+    /// The settings that say where those secrets are sent.
+    pub addresses: &'static [&'static str],
+    pub parse: fn(Value) -> Result<Settings, BadSetting>,
+}
+
+pub const KINDS: &[Kind] = &[web::KIND, telegram::KIND];
+
+impl Kind {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        KINDS.iter().find(|kind| kind.name == name)
+    }
+}
+
+pub enum Settings {
+    Web(web::Settings),
+    Telegram(telegram::Settings),
+}
+
+impl Settings {
+    /// Web chat has no adapter: its visitors read their messages from the gateway itself.
+    pub fn adapter(&self, network: &dyn Network) -> Option<Arc<dyn Adapter>> {
+        match self {
+            Self::Web(_) => None,
+            Self::Telegram(settings) => Some(Arc::new(telegram::Telegram::new(settings, network))),
+        }
+    }
+
+    /// The platform account, which only one channel can serve.
+    pub fn account(&self) -> Option<String> {
+        match self {
+            Self::Web(_) => None,
+            Self::Telegram(settings) => Some(format!("Telegram bot {}", settings.bot_id())),
+        }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{key}: {problem}")]
+pub struct BadSetting {
+    /// Empty where a key is missing.
+    pub key: String,
+    pub problem: String,
+}
+
+impl BadSetting {
+    pub(crate) fn new(key: &str, problem: &str) -> Self {
+        Self { key: key.to_owned(), problem: problem.to_owned() }
+    }
+}
+
+/// Reads typed settings, and names the key at fault.
+pub fn read<T: DeserializeOwned>(settings: Value) -> Result<T, BadSetting> {
+    serde_path_to_error::deserialize(settings).map_err(|error| {
+        let key = error.path().iter().next().map(ToString::to_string).unwrap_or_default();
+        BadSetting { key, problem: error.inner().to_string() }
+    })
+}
+
+/// Reads an address that paths are added to. It may hold no credential, since it is exported.
+pub fn base_url<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Url>, D::Error> {
+    let text = String::deserialize(deserializer)?;
+    let url = Url::parse(text.trim().trim_end_matches('/')).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url = url.ok_or_else(|| Error::custom("this is not a web address; start it with https:// or http://"))?;
+    if url.password().is_some() || !url.username().is_empty() {
+        return Err(Error::custom("the address holds a user name or password; take them out"));
+    }
+    Ok(Some(url))
+}

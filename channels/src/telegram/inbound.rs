@@ -1,0 +1,114 @@
+//! Updates to events. Only private chats are served: a group would see one customer's data.
+
+use serde::Deserialize;
+use serde_json::Value;
+use teloxide::types::{MediaKind, Message, MessageEntityKind, MessageKind, Update, UpdateKind};
+
+use crate::{Event, Inbound};
+
+const UNREADABLE: &str = "[A message of a kind that can't be shown]";
+const QUOTE_CHARACTERS: usize = 300;
+
+pub(super) fn from_body(bot_id: &str, body: &[u8]) -> Option<Event> {
+    match serde_json::from_slice(body) {
+        // Here teloxide leaves out what it could not parse, unlike in a poll.
+        Ok(Update { kind: UpdateKind::Error(_), .. }) | Err(_) => match serde_json::from_slice(body) {
+            Ok(update) => salvage(bot_id, &update),
+            Err(_) => Some(Event::Unreadable(body.to_vec())),
+        },
+        Ok(update) => from_update(bot_id, update),
+    }
+}
+
+pub(super) fn from_update(bot_id: &str, update: Update) -> Option<Event> {
+    let (message, edited) = match update.kind {
+        UpdateKind::Message(message) => (message, false),
+        UpdateKind::EditedMessage(message) => (message, true),
+        UpdateKind::Error(update) => return salvage(bot_id, &update),
+        _ => return None,
+    };
+    // A live location arrives as a stream of edits.
+    if !message.chat.is_private() || (edited && message.location().is_some()) {
+        return None;
+    }
+    Some(Event::Message(Inbound {
+        text: words(&message)?,
+        sender: message.chat.id.to_string(),
+        sender_name: message.from.as_ref().map(|user| user.full_name()),
+        platform_id: format!("{bot_id}:{}", message.id),
+        edited_at: edited.then(|| message.edit_date().unwrap_or(&message.date).timestamp()),
+    }))
+}
+
+/// What a message says, or nothing for a service message.
+fn words(message: &Message) -> Option<String> {
+    let media = match &message.kind {
+        MessageKind::Common(common) => describe(&common.media_kind),
+        MessageKind::Dice(_) | MessageKind::Empty {} => Some(UNREADABLE.to_owned()),
+        _ => return None,
+    };
+    let quoted = message.quote().map(|quote| quote.text.as_str()).or_else(|| message.reply_to_message().and_then(text));
+    let quoted = quoted.map(|quoted| format!("[In reply to: {}]", quoted.chars().take(QUOTE_CHARACTERS).collect::<String>()));
+    let forwarded = message.forward_origin().map(|_| "[Forwarded]".to_owned());
+    let entities = message.entities().or(message.caption_entities()).unwrap_or_default();
+    let hidden_links = entities.iter().filter_map(|entity| match &entity.kind {
+        MessageEntityKind::TextLink { url } => Some(format!("[Link: {url}]")),
+        _ => None,
+    });
+    let lines = [quoted, forwarded, media, text(message).map(str::to_owned)].into_iter().flatten().chain(hidden_links);
+    Some(lines.collect::<Vec<_>>().join("\n"))
+}
+
+fn text(message: &Message) -> Option<&str> {
+    message.text().or(message.caption())
+}
+
+fn describe(media: &MediaKind) -> Option<String> {
+    let unopened = |what: &str| format!("[{what}, which can't be opened here]");
+    Some(match media {
+        MediaKind::Text(_) => return None,
+        MediaKind::Photo(_) => unopened("A photo"),
+        MediaKind::Voice(_) | MediaKind::Audio(_) => unopened("A voice note or audio file"),
+        MediaKind::Video(_) | MediaKind::VideoNote(_) | MediaKind::Animation(_) => unopened("A video"),
+        MediaKind::Document(media) => {
+            unopened(&format!("The file {}", media.document.file_name.as_deref().unwrap_or("without a name")))
+        }
+        MediaKind::Sticker(media) => format!("[Sticker {}]", media.sticker.emoji.as_deref().unwrap_or_default()),
+        MediaKind::Location(media) => format!("[Location: {}, {}]", media.location.latitude, media.location.longitude),
+        MediaKind::Venue(media) => format!("[Place: {}, {}]", media.venue.title, media.venue.address),
+        MediaKind::Contact(media) => format!("[Contact: {}, {}]", media.contact.first_name, media.contact.phone_number),
+        _ => UNREADABLE.to_owned(),
+    })
+}
+
+/// teloxide rejects a whole update for one field that is newer than it. The customer is still answered.
+fn salvage(bot_id: &str, update: &Value) -> Option<Event> {
+    #[derive(Deserialize)]
+    struct Bare {
+        message_id: i64,
+        chat: Chat,
+        text: Option<String>,
+        caption: Option<String>,
+        edit_date: Option<i64>,
+    }
+    #[derive(Deserialize)]
+    struct Chat {
+        id: i64,
+        r#type: String,
+    }
+
+    let unreadable = || Event::Unreadable(update.to_string().into_bytes());
+    let Some(message) = update.get("message").or(update.get("edited_message")) else {
+        return update.get("update_id").is_none().then(unreadable);
+    };
+    let Ok(bare) = Bare::deserialize(message) else { return Some(unreadable()) };
+    (bare.chat.r#type == "private").then(|| {
+        Event::Message(Inbound {
+            sender: bare.chat.id.to_string(),
+            sender_name: None,
+            platform_id: format!("{bot_id}:{}", bare.message_id),
+            text: bare.text.or(bare.caption).unwrap_or_else(|| UNREADABLE.to_owned()),
+            edited_at: bare.edit_date,
+        })
+    })
+}

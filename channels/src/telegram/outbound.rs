@@ -1,0 +1,66 @@
+//! Formatting goes as entities beside plain text, so nothing in the text can be taken for markup.
+
+use teloxide::requests::{Request, Requester};
+use teloxide::types::{ChatId, LinkPreviewOptions, Message, MessageEntity, MessageEntityKind};
+use teloxide::{Bot, RequestError};
+
+use crate::{RichText, Run};
+
+/// Telegram drops the entities past this number, and a link's address would go with its entity.
+const MOST_ENTITIES: usize = 100;
+
+/// A preview would make Telegram fetch an address that a model wrote.
+const NO_PREVIEW: LinkPreviewOptions = LinkPreviewOptions {
+    is_disabled: true,
+    url: None,
+    prefer_small_media: false,
+    prefer_large_media: false,
+    show_above_text: false,
+};
+
+pub(super) async fn send(bot: &Bot, chat: ChatId, part: &RichText) -> Result<Message, RequestError> {
+    let attempt = |text: String, entities: Vec<MessageEntity>| {
+        let mut request = bot.send_message(chat, text);
+        request.entities = Some(entities).filter(|entities| !entities.is_empty());
+        request.link_preview_options = Some(NO_PREVIEW);
+        request.send()
+    };
+    match attempt(part.plain(), entities(part)).await {
+        Err(RequestError::Api(error)) if error.to_string().to_lowercase().contains("entit") => {
+            attempt(part.runs().iter().map(with_address).collect(), Vec::new()).await
+        }
+        outcome => outcome,
+    }
+}
+
+fn with_address(run: &Run) -> String {
+    match &run.style.link {
+        Some(link) if *link != run.text => format!("{} ({link})", run.text),
+        _ => run.text.clone(),
+    }
+}
+
+fn entities(part: &RichText) -> Vec<MessageEntity> {
+    let (mut entities, mut offset) = (Vec::new(), 0);
+    for Run { text, style } in part.runs() {
+        let length = text.encode_utf16().count();
+        let link = style.link.as_ref().and_then(|link| link.parse().ok()).map(|url| MessageEntityKind::TextLink { url });
+        // Telegram allows code inside no other entity.
+        let kinds = match (style.code && link.is_none(), text.contains('\n')) {
+            (true, true) => vec![Some(MessageEntityKind::Pre { language: None })],
+            (true, false) => vec![Some(MessageEntityKind::Code)],
+            (false, _) => vec![
+                link,
+                style.bold.then_some(MessageEntityKind::Bold),
+                style.italic.then_some(MessageEntityKind::Italic),
+                style.struck.then_some(MessageEntityKind::Strikethrough),
+            ],
+        };
+        entities.extend(kinds.into_iter().flatten().map(|kind| MessageEntity { kind, offset, length }));
+        offset += length;
+    }
+    if entities.len() > MOST_ENTITIES {
+        entities.retain(|entity| matches!(entity.kind, MessageEntityKind::TextLink { .. }));
+    }
+    entities
+}

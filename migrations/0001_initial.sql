@@ -1,0 +1,254 @@
+-- Runs on SQLite and on PostgreSQL. Ids are UUIDs in 16 bytes, times are milliseconds, JSON is text.
+-- A table marked CLUSTERED is stored in the order of its key on SQLite, which saves it an index.
+
+CREATE TABLE installation (
+    id BIGINT PRIMARY KEY CHECK (id = 1),
+    -- Rises with every change to any workspace's set-up.
+    revision BIGINT NOT NULL,
+    signing_key BYTEA NOT NULL
+);
+
+CREATE TABLE nodes (
+    id BYTEA PRIMARY KEY,
+    -- By the database's clock.
+    seen_at BIGINT NOT NULL
+) CLUSTERED;
+
+CREATE TABLE workspaces (
+    id BYTEA PRIMARY KEY,
+    slug TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL,
+    -- The installation's revision at this workspace's last change.
+    revision BIGINT NOT NULL,
+    -- Set on the sample shop, to the revision at which the gateway itself last wrote it.
+    sample_revision BIGINT
+) CLUSTERED;
+
+CREATE TABLE tokens (
+    digest BYTEA PRIMARY KEY,
+    id BYTEA NOT NULL,
+    workspace_id BYTEA NOT NULL REFERENCES workspaces,
+    role TEXT NOT NULL,
+    created_at BIGINT NOT NULL
+) CLUSTERED;
+
+CREATE TABLE providers (
+    workspace_id BYTEA NOT NULL REFERENCES workspaces,
+    key TEXT NOT NULL,
+    settings TEXT NOT NULL,
+    secrets BYTEA NOT NULL,
+    PRIMARY KEY (workspace_id, key)
+);
+
+CREATE TABLE sources (
+    id BYTEA PRIMARY KEY,
+    workspace_id BYTEA NOT NULL REFERENCES workspaces,
+    digest BYTEA NOT NULL,
+    UNIQUE (workspace_id, digest)
+);
+
+CREATE TABLE passages (
+    source_id BYTEA NOT NULL REFERENCES sources,
+    position BIGINT NOT NULL,
+    workspace_id BYTEA NOT NULL,
+    titles TEXT NOT NULL,
+    text TEXT NOT NULL,
+    PRIMARY KEY (source_id, position)
+);
+
+CREATE TABLE agents (
+    workspace_id BYTEA NOT NULL REFERENCES workspaces,
+    key TEXT NOT NULL,
+    name TEXT NOT NULL,
+    model TEXT NOT NULL,
+    instructions TEXT NOT NULL,
+    active BOOLEAN NOT NULL,
+    knowledge TEXT NOT NULL,
+    PRIMARY KEY (workspace_id, key)
+);
+
+CREATE TABLE teams (
+    workspace_id BYTEA NOT NULL REFERENCES workspaces,
+    key TEXT NOT NULL,
+    name TEXT,
+    coordinator TEXT NOT NULL,
+    fallback_reply TEXT,
+    hand_off_reply TEXT,
+    limits TEXT NOT NULL,
+    PRIMARY KEY (workspace_id, key),
+    FOREIGN KEY (workspace_id, coordinator) REFERENCES agents
+);
+
+CREATE TABLE connections (
+    workspace_id BYTEA NOT NULL,
+    team TEXT NOT NULL,
+    position BIGINT NOT NULL CHECK (position BETWEEN 0 AND 7),
+    agent TEXT NOT NULL,
+    alias TEXT NOT NULL,
+    hint TEXT NOT NULL,
+    approved BOOLEAN NOT NULL,
+    PRIMARY KEY (workspace_id, team, position),
+    FOREIGN KEY (workspace_id, team) REFERENCES teams,
+    FOREIGN KEY (workspace_id, agent) REFERENCES agents
+);
+
+CREATE TABLE plans (
+    id BYTEA PRIMARY KEY,
+    workspace_id BYTEA NOT NULL REFERENCES workspaces,
+    responder TEXT NOT NULL,
+    number BIGINT NOT NULL,
+    body TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    UNIQUE (workspace_id, responder, number)
+);
+
+CREATE TABLE live_plans (
+    workspace_id BYTEA NOT NULL,
+    responder TEXT NOT NULL,
+    plan_id BYTEA NOT NULL REFERENCES plans,
+    PRIMARY KEY (workspace_id, responder)
+) CLUSTERED;
+
+CREATE TABLE channels (
+    id BYTEA PRIMARY KEY,
+    workspace_id BYTEA NOT NULL REFERENCES workspaces,
+    key TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    responder TEXT NOT NULL,
+    sends_per_second BIGINT,
+    disclosure TEXT,
+    settings TEXT NOT NULL,
+    secrets BYTEA NOT NULL,
+    UNIQUE (workspace_id, key)
+);
+
+-- The node that polls a channel, or registers its webhook.
+CREATE TABLE subscriptions (
+    channel_id BYTEA PRIMARY KEY REFERENCES channels,
+    node_id BYTEA NOT NULL REFERENCES nodes ON DELETE CASCADE
+) CLUSTERED;
+
+CREATE TABLE unreadable_payloads (
+    id BYTEA PRIMARY KEY,
+    workspace_id BYTEA NOT NULL,
+    channel_id BYTEA NOT NULL REFERENCES channels,
+    body BYTEA NOT NULL,
+    created_at BIGINT NOT NULL
+);
+
+CREATE TABLE contacts (
+    id BYTEA PRIMARY KEY,
+    workspace_id BYTEA NOT NULL REFERENCES workspaces,
+    name TEXT
+) CLUSTERED;
+
+CREATE TABLE identities (
+    id BYTEA PRIMARY KEY,
+    workspace_id BYTEA NOT NULL,
+    channel_id BYTEA NOT NULL REFERENCES channels,
+    address TEXT NOT NULL,
+    contact_id BYTEA NOT NULL REFERENCES contacts,
+    UNIQUE (channel_id, address)
+) CLUSTERED;
+
+CREATE TABLE conversations (
+    id BYTEA PRIMARY KEY,
+    workspace_id BYTEA NOT NULL REFERENCES workspaces,
+    audience TEXT NOT NULL,
+    channel_id BYTEA REFERENCES channels,
+    identity_id BYTEA REFERENCES identities,
+    number BIGINT NOT NULL,
+    is_test BOOLEAN NOT NULL,
+    created_at BIGINT NOT NULL,
+    status TEXT NOT NULL,
+    ends_at BIGINT,
+    quiet_until BIGINT,
+    limited_until BIGINT,
+    consultations BIGINT NOT NULL CHECK (consultations <= 5),
+    disclosed BOOLEAN NOT NULL,
+    last_seq BIGINT NOT NULL,
+    last_contact_seq BIGINT NOT NULL,
+    covered_seq BIGINT NOT NULL,
+    handed_off_seq BIGINT NOT NULL,
+    window_ends_at BIGINT NOT NULL,
+    window_replies BIGINT NOT NULL,
+    due_at BIGINT,
+    node_id BYTEA,
+    fence BIGINT NOT NULL,
+    turn BIGINT NOT NULL,
+    turn_open BOOLEAN NOT NULL,
+    UNIQUE (identity_id, number)
+) CLUSTERED;
+CREATE INDEX conversations_by_workspace ON conversations (workspace_id, id);
+CREATE INDEX conversations_due ON conversations (workspace_id, due_at) WHERE due_at IS NOT NULL;
+
+CREATE TABLE messages (
+    conversation_id BYTEA NOT NULL REFERENCES conversations,
+    seq BIGINT NOT NULL,
+    workspace_id BYTEA NOT NULL,
+    author TEXT NOT NULL,
+    author_id TEXT,
+    private BOOLEAN NOT NULL,
+    identity_id BYTEA,
+    platform_id TEXT,
+    edited_at BIGINT,
+    text TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    PRIMARY KEY (conversation_id, seq)
+) CLUSTERED;
+CREATE INDEX messages_by_platform_id ON messages (identity_id, platform_id) WHERE platform_id IS NOT NULL;
+
+CREATE TABLE turns (
+    conversation_id BYTEA NOT NULL REFERENCES conversations,
+    number BIGINT NOT NULL,
+    workspace_id BYTEA NOT NULL,
+    plan_id BYTEA NOT NULL REFERENCES plans,
+    -- How often it was cut off and resumed.
+    crashes BIGINT NOT NULL,
+    started_at BIGINT NOT NULL,
+    duration_ms BIGINT,
+    outcome TEXT,
+    limit_met TEXT,
+    reason TEXT,
+    urgent BOOLEAN NOT NULL DEFAULT FALSE,
+    reply_seq BIGINT,
+    PRIMARY KEY (conversation_id, number)
+) CLUSTERED;
+
+CREATE TABLE steps (
+    conversation_id BYTEA NOT NULL,
+    turn BIGINT NOT NULL,
+    position BIGINT NOT NULL,
+    workspace_id BYTEA NOT NULL,
+    kind TEXT NOT NULL,
+    tokens BIGINT NOT NULL,
+    detail TEXT NOT NULL,
+    PRIMARY KEY (conversation_id, turn, position),
+    FOREIGN KEY (conversation_id, turn) REFERENCES turns
+) CLUSTERED;
+
+-- One row per part of a reply. Only the first unfinished part of a conversation has a due time.
+CREATE TABLE outbox (
+    conversation_id BYTEA NOT NULL,
+    seq BIGINT NOT NULL,
+    part BIGINT NOT NULL,
+    workspace_id BYTEA NOT NULL,
+    channel_id BYTEA NOT NULL,
+    address TEXT NOT NULL,
+    body TEXT NOT NULL,
+    automated BOOLEAN NOT NULL,
+    created_at BIGINT NOT NULL,
+    delivery TEXT NOT NULL,
+    due_at BIGINT,
+    node_id BYTEA,
+    -- Raised with each claim, so it is the fencing number too.
+    attempts BIGINT NOT NULL,
+    platform_id TEXT,
+    error TEXT,
+    -- When an unconfirmed send calls a person.
+    confirm_by BIGINT,
+    PRIMARY KEY (conversation_id, seq, part),
+    FOREIGN KEY (conversation_id, seq) REFERENCES messages
+) CLUSTERED;
+CREATE INDEX outbox_due ON outbox (conversation_id) WHERE due_at IS NOT NULL;
+CREATE INDEX outbox_unconfirmed ON outbox (confirm_by) WHERE confirm_by IS NOT NULL;

@@ -1,0 +1,120 @@
+//! Creates or updates one workspace from a file, all or nothing.
+
+use std::sync::Arc;
+
+use super::Result;
+use super::file::{AgentEntry, ChannelEntry, File, TeamEntry, merge_settings};
+use crate::domain::id::{ChannelId, WorkspaceId};
+use crate::domain::knowledge::Source;
+use crate::domain::problem::Problem;
+use crate::domain::setup::{Agent, Channel, Provider, Setup};
+use crate::domain::team::{Connection, Team};
+use crate::gateway::{Gateway, Tx};
+use crate::store;
+use crate::store::workspace::Workspace;
+
+pub struct Applied {
+    pub workspace: Workspace,
+    /// The team and the alias of each connection that waits for approval.
+    pub pending: Vec<(String, String)>,
+}
+
+/// Only the operator may call this, since a file can name any workspace.
+pub async fn apply(gateway: &Arc<Gateway>, file: File, approve: bool) -> Result<Applied> {
+    let applied = gateway.change(move |tx| apply_in(tx, file, approve)).await?;
+    gateway.refresh().await?;
+    Ok(applied)
+}
+
+pub(super) fn apply_in(tx: &mut Tx<'_>, file: File, approve: bool) -> Result<Applied> {
+    let revision = store::workspace::next_revision(tx.c)?;
+    let stored = store::workspace::find(tx.c, &file.workspace)?;
+    let id = stored.as_ref().map_or_else(WorkspaceId::generate, |stored| stored.id);
+    let name = file.name.or(stored.map(|stored| stored.name)).unwrap_or_else(|| file.workspace.clone());
+    let workspace = Workspace { id, slug: file.workspace, name, revision, sample_revision: None };
+    store::workspace::save(tx.c, &workspace)?;
+
+    let mut setup = store::setup::load(tx.c, &tx.gateway.vault, id)?;
+    for (key, settings) in file.providers {
+        let merged = merge_settings(settings, setup.providers.get(&key), Provider::SECRETS, Provider::ADDRESSES);
+        setup.providers.insert(key.clone(), merged.map_err(|problem| problem.within("providers", key))?);
+    }
+    for (key, entry) in file.agents {
+        let agent = merge_agent(tx, id, &key, entry, setup.agents.get(&key))?;
+        setup.agents.insert(key, agent);
+    }
+    for (key, entry) in file.teams {
+        let team = merge_team(entry, setup.teams.get(&key), approve);
+        setup.teams.insert(key, team);
+    }
+    for (key, entry) in file.channels {
+        let channel = merge_channel(entry, setup.channels.get(&key)).map_err(|problem| problem.within("channels", &key))?;
+        setup.channels.insert(key, channel);
+    }
+    let connections = setup.teams.iter().flat_map(|(key, team)| team.specialists.iter().map(move |connection| (key, connection)));
+    let pending = connections.filter(|(_, each)| !each.approved).map(|(team, each)| (team.clone(), each.alias.clone())).collect();
+    save_and_publish(tx, id, setup)?;
+    Ok(Applied { workspace, pending })
+}
+
+fn save_and_publish(tx: &mut Tx<'_>, workspace: WorkspaceId, setup: Setup) -> Result<()> {
+    setup.check()?;
+    let live = store::plan::live(tx.c, workspace)?;
+    for (responder, plan) in setup.plans().filter(|(responder, plan)| live.get(responder).is_none_or(|(_, live)| live != plan)) {
+        store::plan::publish(tx.c, workspace, &responder, &plan, tx.now)?;
+    }
+    Ok(store::setup::save(tx.c, &tx.gateway.vault, workspace, setup)?)
+}
+
+fn merge_agent(tx: &mut Tx<'_>, workspace: WorkspaceId, key: &str, entry: AgentEntry, stored: Option<&Agent>) -> Result<Agent> {
+    let AgentEntry { name, model, instructions, active, knowledge, passages } = entry;
+    let mut sources: Vec<Source> =
+        stored.filter(|_| knowledge.is_none()).map(|stored| stored.knowledge.clone()).unwrap_or_default();
+    for (name, passages) in knowledge.into_iter().flatten().zip(passages) {
+        let id = store::knowledge::store(tx.c, workspace, &passages)?;
+        if sources.iter().all(|source| source.id != id) {
+            sources.push(Source { id, name });
+        }
+    }
+    Ok(Agent {
+        name: name.unwrap_or_else(|| key.to_owned()),
+        model,
+        instructions,
+        active: active.unwrap_or(true),
+        knowledge: sources,
+    })
+}
+
+fn merge_team(entry: TeamEntry, stored: Option<&Team>, approve: bool) -> Team {
+    let TeamEntry { name, coordinator, fallback_reply, hand_off_reply, limits, specialists } = entry;
+    let specialists = specialists.into_iter().map(|entry| {
+        let alias = entry.alias.unwrap_or_else(|| entry.agent.clone());
+        let connection = Connection { agent: entry.agent, alias, hint: entry.hint, approved: false };
+        Connection {
+            approved: approve || stored.is_some_and(|stored| stored.has_approved(&coordinator, &connection)),
+            ..connection
+        }
+    });
+    let (specialists, name) = (specialists.collect(), name.filter(|name| !name.trim().is_empty()));
+    Team { name, coordinator, fallback_reply, hand_off_reply, limits, specialists }
+}
+
+fn merge_channel(entry: ChannelEntry, stored: Option<&Channel>) -> Result<Channel, Problem> {
+    let ChannelEntry { kind, responder, sends_per_second, disclosure, settings } = entry;
+    // Its contacts' addresses would mean nothing on another platform.
+    if let Some(stored) = stored.filter(|stored| stored.kind != kind) {
+        return Err(Problem::at(
+            "kind",
+            format!("this is a `{}` channel and can't change; add a channel with a new name", stored.kind),
+        ));
+    }
+    let keys = Channel::kind(&kind)?;
+    Ok(Channel {
+        id: stored.map_or_else(ChannelId::generate, |stored| stored.id),
+        settings: merge_settings(settings, stored.map(|stored| &stored.settings), keys.secrets, keys.addresses)?,
+        disclosure: disclosure.filter(|line| !line.trim().is_empty()),
+        kind,
+        responder,
+        sends_per_second,
+    })
+}

@@ -1,0 +1,52 @@
+use super::file::{AgentEntry, ChannelEntry, ConnectionEntry, File, TeamEntry};
+use super::{Actor, Error, Result};
+use crate::domain::role::Role;
+use crate::domain::setup::{Agent, Channel, Setup};
+use crate::domain::team::{Connection, Team};
+use crate::gateway::Gateway;
+
+const HEADING: &str = "# Secrets and knowledge are left out. Applying this file keeps the stored ones, and the approvals.\n\n";
+
+/// A file that `apply` accepts.
+pub async fn export(gateway: &Gateway, actor: &Actor) -> Result<String> {
+    let id = actor.acting_as(Role::Admin)?;
+    gateway.refresh().await?;
+    let workspace = gateway.catalog.get(id).ok_or_else(|| Error::NotFound("such workspace".to_owned()))?;
+    let Setup { providers, agents, teams, channels } = workspace.setup.clone();
+    let file = File {
+        workspace: workspace.slug.clone(),
+        name: Some(workspace.name.clone()),
+        providers: providers.into_iter().map(|(key, settings)| (key, settings.open)).collect(),
+        agents: agents.into_iter().map(|(key, each)| (key, agent(each))).collect(),
+        teams: teams.into_iter().map(|(key, each)| (key, team(each))).collect(),
+        channels: channels.into_iter().map(|(key, each)| (key, channel(each))).collect(),
+    };
+    toml::to_string(&file).map(|text| format!("{HEADING}{text}")).map_err(|error| Error::Invalid(error.to_string()))
+}
+
+fn agent(Agent { name, model, instructions, active, .. }: Agent) -> AgentEntry {
+    AgentEntry {
+        name: Some(name),
+        model,
+        instructions,
+        active: (!active).then_some(false),
+        knowledge: None,
+        passages: Vec::new(),
+    }
+}
+
+fn team(Team { name, coordinator, fallback_reply, hand_off_reply, limits, specialists }: Team) -> TeamEntry {
+    let entry = |Connection { agent, alias, hint, .. }| ConnectionEntry { agent, alias: Some(alias), hint };
+    TeamEntry {
+        name,
+        coordinator,
+        fallback_reply,
+        hand_off_reply,
+        limits,
+        specialists: specialists.into_iter().map(entry).collect(),
+    }
+}
+
+fn channel(Channel { kind, responder, sends_per_second, disclosure, settings, .. }: Channel) -> ChannelEntry {
+    ChannelEntry { kind, responder, sends_per_second, disclosure, settings: settings.open }
+}

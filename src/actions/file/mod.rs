@@ -1,0 +1,142 @@
+//! The workspace file: its shape, and how it is read.
+
+mod locate;
+mod secrets;
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+pub use self::locate::describe;
+pub(super) use self::secrets::{merge_settings, resolve_env};
+use crate::domain::knowledge::Passage;
+use crate::domain::limits::Limits;
+use crate::domain::plan::{Model, Responder};
+use crate::domain::problem::Problem;
+use crate::domain::setup::{Channel, Provider, check_key};
+use crate::knowledge;
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct File {
+    pub workspace: String,
+    pub name: Option<String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub providers: BTreeMap<String, Map<String, Value>>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub agents: BTreeMap<String, AgentEntry>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub teams: BTreeMap<String, TeamEntry>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub channels: BTreeMap<String, ChannelEntry>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+pub struct AgentEntry {
+    pub name: Option<String>,
+    #[serde(default)]
+    pub model: Model,
+    #[serde(default)]
+    pub instructions: String,
+    pub active: Option<bool>,
+    /// Paths. Without the key, the stored knowledge stays.
+    pub knowledge: Option<Vec<String>>,
+    /// What those files hold.
+    #[serde(skip)]
+    pub passages: Vec<Vec<Passage>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+pub struct TeamEntry {
+    pub name: Option<String>,
+    pub coordinator: String,
+    pub fallback_reply: Option<String>,
+    pub hand_off_reply: Option<String>,
+    #[serde(default)]
+    pub limits: Limits,
+    #[serde(default)]
+    pub specialists: Vec<ConnectionEntry>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with `agent`, `alias` and `hint`")]
+pub struct ConnectionEntry {
+    pub agent: String,
+    pub alias: Option<String>,
+    pub hint: String,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(expecting = "a table")]
+pub struct ChannelEntry {
+    pub kind: String,
+    pub responder: Responder,
+    pub sends_per_second: Option<NonZeroU32>,
+    pub disclosure: Option<String>,
+    #[serde(flatten)]
+    pub settings: Map<String, Value>,
+}
+
+/// What a file may refer to.
+pub trait Surroundings {
+    fn variable(&self, name: &str) -> Option<String>;
+    /// The bytes, or why not.
+    fn file(&self, path: &str) -> Result<Vec<u8>, String>;
+}
+
+#[derive(Debug)]
+pub enum Fault {
+    Syntax(toml::de::Error),
+    Content(Problem),
+}
+
+impl File {
+    /// Reads the file and all that it refers to. The rules across a workspace are checked when it is applied.
+    pub fn read(text: &str, surroundings: &dyn Surroundings) -> Result<Self, Fault> {
+        let value: Value = toml::from_str(text).map_err(Fault::Syntax)?;
+        Self::from_value(value, surroundings).map_err(Fault::Content)
+    }
+
+    fn from_value(value: Value, surroundings: &dyn Surroundings) -> Result<Self, Problem> {
+        refuse_nul(&value)?;
+        let mut file: Self = serde_path_to_error::deserialize(value).map_err(|error| {
+            let path = error.path().iter().map(|segment| segment.to_string().trim_matches(['[', ']']).to_owned()).collect();
+            Problem { path, message: error.inner().to_string() }
+        })?;
+        check_key(&file.workspace).map_err(|message| Problem::at("workspace", message))?;
+        for (key, settings) in &mut file.providers {
+            resolve_env(settings, Provider::SECRETS, surroundings).map_err(|problem| problem.within("providers", key))?;
+        }
+        for (key, channel) in &mut file.channels {
+            let resolved =
+                Channel::kind(&channel.kind).and_then(|kind| resolve_env(&mut channel.settings, kind.secrets, surroundings));
+            resolved.map_err(|problem| problem.within("channels", key))?;
+        }
+        for (key, agent) in &mut file.agents {
+            for (position, path) in agent.knowledge.iter().flatten().enumerate() {
+                let passages = surroundings.file(path).and_then(|bytes| knowledge::read(path, &bytes));
+                let problem = |why| Problem::at(position, format!("{path}: {why}")).under("knowledge").within("agents", key);
+                agent.passages.push(passages.map_err(problem)?);
+            }
+        }
+        Ok(file)
+    }
+}
+
+/// PostgreSQL can't store it.
+fn refuse_nul(value: &Value) -> Result<(), Problem> {
+    match value {
+        Value::String(text) if text.contains('\0') => {
+            Err(Problem { path: Vec::new(), message: "this holds \\u0000; take it out".to_owned() })
+        }
+        Value::Array(items) => {
+            items.iter().enumerate().try_for_each(|(at, item)| refuse_nul(item).map_err(|problem| problem.under(&at.to_string())))
+        }
+        Value::Object(table) => table.iter().try_for_each(|(key, item)| refuse_nul(item).map_err(|problem| problem.under(key))),
+        _ => Ok(()),
+    }
+}

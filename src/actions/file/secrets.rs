@@ -1,0 +1,53 @@
+//! Secrets in a workspace file. No message here quotes one.
+
+use serde_json::{Map, Value};
+use url::Url;
+
+use super::Surroundings;
+use crate::domain::problem::Problem;
+use crate::domain::setup::Settings;
+
+/// Replaces each `{ env = "NAME" }` with its value.
+pub fn resolve_env(settings: &mut Map<String, Value>, secrets: &[&str], surroundings: &dyn Surroundings) -> Result<(), Problem> {
+    for (key, value) in settings.iter_mut().filter(|(key, value)| secrets.contains(&key.as_str()) && !value.is_string()) {
+        let name = value.as_object().filter(|table| table.len() == 1).and_then(|table| table.get("env")?.as_str());
+        let name = name.ok_or_else(|| Problem::at(key, "write the secret in quotes, or as { env = \"NAME\" }"))?;
+        let found = surroundings.variable(name).filter(|found| !found.trim().is_empty());
+        *value = found
+            .ok_or_else(|| Problem::at(key, "its environment variable is empty or not set; set it for this command"))?
+            .into();
+    }
+    Ok(())
+}
+
+/// A secret that the file leaves out stays as `stored` has it, and an empty one is removed.
+pub fn merge_settings(
+    mut open: Map<String, Value>,
+    stored: Option<&Settings>,
+    secret_keys: &[&str],
+    address_keys: &[&str],
+) -> Result<Settings, Problem> {
+    let moved = address_keys.iter().find(|key| stored.is_some_and(|stored| origin(&stored.open, key) != origin(&open, key)));
+    let mut merged = Settings::default();
+    for &key in secret_keys {
+        let secret = match (open.remove(key), stored.and_then(|stored| stored.secrets.get(key)), moved) {
+            (Some(given), ..) => {
+                given.as_str().map(str::trim).filter(|given| !given.is_empty()).map(|given| given.to_owned().into())
+            }
+            // Otherwise whoever may edit an address could have the secret sent to them.
+            (None, Some(_), Some(address)) => {
+                return Err(Problem::at(
+                    address,
+                    format!("the stored `{key}` is not sent to a new host; give `{key}` again, or set it to \"\""),
+                ));
+            }
+            (None, kept, _) => kept.cloned(),
+        };
+        merged.secrets.extend(secret.map(|secret| (key.to_owned(), secret)));
+    }
+    Ok(Settings { open, ..merged })
+}
+
+fn origin(settings: &Map<String, Value>, key: &str) -> Option<String> {
+    Some(Url::parse(settings.get(key)?.as_str()?).ok()?.origin().ascii_serialization())
+}

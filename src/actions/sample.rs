@@ -1,0 +1,73 @@
+//! The sample shop, from the files in `sample/`. It follows the environment's model until someone edits it.
+
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+
+use super::apply::apply_in;
+use super::file::{File, Surroundings};
+use super::{Error, Result};
+use crate::domain::plan::Model;
+use crate::gateway::{Gateway, Tx};
+use crate::store::workspace::Workspace;
+use crate::store::{self, Conn};
+
+const WORKSPACE: &str = include_str!("../../sample/workspace.toml");
+const KNOWLEDGE: &[(&str, &str)] = &[
+    ("knowledge/shop.md", include_str!("../../sample/knowledge/shop.md")),
+    ("knowledge/billing.md", include_str!("../../sample/knowledge/billing.md")),
+    ("knowledge/shipping.md", include_str!("../../sample/knowledge/shipping.md")),
+    ("knowledge/returns.csv", include_str!("../../sample/knowledge/returns.csv")),
+];
+const PROVIDER: &str = "main";
+
+/// A real model for all of the shop's agents.
+pub struct SampleModel {
+    /// As under `[providers.NAME]`.
+    pub provider: Map<String, Value>,
+    pub name: String,
+}
+
+struct Embedded;
+
+impl Surroundings for Embedded {
+    fn variable(&self, _: &str) -> Option<String> {
+        None
+    }
+
+    fn file(&self, path: &str) -> Result<Vec<u8>, String> {
+        KNOWLEDGE
+            .iter()
+            .find(|(name, _)| *name == path)
+            .map(|(_, text)| text.as_bytes().to_vec())
+            .ok_or_else(|| "it is not embedded".to_owned())
+    }
+}
+
+/// Whether the database has no workspace but an unedited sample.
+pub fn is_wanted(c: &mut Conn) -> store::Result<bool> {
+    Ok(store::workspace::all(c)?.iter().all(|workspace| workspace.sample_revision == Some(workspace.revision)))
+}
+
+/// Does nothing where the sample is not wanted.
+pub async fn install(gateway: &Arc<Gateway>, model: Option<SampleModel>) -> Result<()> {
+    let mut file =
+        File::read(WORKSPACE, &Embedded).map_err(|fault| Error::Invalid(super::file::describe("sample", WORKSPACE, &fault)))?;
+    if let Some(SampleModel { provider, name }) = model {
+        file.providers.insert(PROVIDER.to_owned(), provider);
+        file.agents
+            .values_mut()
+            .for_each(|agent| agent.model = Model::Hosted { provider: PROVIDER.to_owned(), name: name.clone() });
+    }
+    let install = move |tx: &mut Tx<'_>| {
+        // This waits for any `apply` that is under way.
+        store::workspace::next_revision(tx.c)?;
+        if is_wanted(tx.c)? {
+            let workspace = apply_in(tx, file, true)?.workspace;
+            store::workspace::save(tx.c, &Workspace { sample_revision: Some(workspace.revision), ..workspace })?;
+        }
+        Ok::<_, Error>(())
+    };
+    gateway.change(install).await?;
+    Ok(gateway.refresh().await?)
+}

@@ -1,0 +1,58 @@
+use std::fmt::Write;
+use std::fs;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, anyhow};
+
+use super::settings::Common;
+use crate::actions::file::{Fault, File, Surroundings, describe};
+use crate::actions::{self, Error};
+use crate::domain::text::decode;
+use crate::knowledge::MOST_FILE_BYTES;
+
+/// Room for hundreds of agents.
+const MOST_WORKSPACE_BYTES: u64 = 16 << 20;
+
+/// The workspace file's folder, and this process's environment.
+struct Folder<'a>(&'a Path);
+
+impl Surroundings for Folder<'_> {
+    fn variable(&self, name: &str) -> Option<String> {
+        std::env::var(name).ok()
+    }
+
+    fn file(&self, path: &str) -> Result<Vec<u8>, String> {
+        read(&self.0.join(path), MOST_FILE_BYTES).map_err(|error| format!("{error}; paths start at the workspace file's folder"))
+    }
+}
+
+pub(super) async fn run(common: &Common, path: &Path, approve: bool) -> anyhow::Result<String> {
+    let name = path.display().to_string();
+    let bytes = read(path, MOST_WORKSPACE_BYTES).with_context(|| name.clone())?;
+    let text = decode(&bytes).with_context(|| format!("{name}: it is not UTF-8 text; save it as UTF-8"))?;
+    let refuse = |fault| anyhow!("{}\nNothing was changed.", describe(&name, &text, &fault));
+    let file = File::read(&text, &Folder(path.parent().unwrap_or(path))).map_err(refuse)?;
+    let applied = actions::apply::apply(&common.open().await?, file, approve).await.map_err(|error| match error {
+        Error::Setup(problem) => refuse(Fault::Content(problem)),
+        other => other.into(),
+    })?;
+    let mut report = format!("Applied the workspace `{}`.\n", applied.workspace.slug);
+    for (team, alias) in &applied.pending {
+        writeln!(report, "Pending: `{alias}` in the team `{team}`.")?;
+    }
+    if !applied.pending.is_empty() {
+        report.push_str("A pending specialist is not consulted. To approve those in a file, apply it with --approve.\n");
+    }
+    Ok(report)
+}
+
+fn read(path: &Path, most: u64) -> std::io::Result<Vec<u8>> {
+    let (mut file, mut bytes) = (fs::File::open(path)?.take(most + 1), Vec::new());
+    file.read_to_end(&mut bytes)?;
+    if file.limit() == 0 {
+        Err(std::io::Error::other(format!("it is larger than {} MB; split it", most >> 20)))
+    } else {
+        Ok(bytes)
+    }
+}

@@ -1,0 +1,91 @@
+use std::fmt::Write;
+
+use anyhow::bail;
+use clap::Args;
+
+use super::first_run::ModelSettings;
+use super::settings::Common;
+use crate::actions::{self, Actor};
+use crate::domain::plan::Responder;
+use crate::domain::receipt::{Receipt, Ruling, Step, Work};
+use crate::domain::role::Role;
+use crate::gateway::Gateway;
+
+#[derive(Args)]
+pub(super) struct Ask {
+    /// What the customer writes
+    text: String,
+    /// Needed where there are several
+    #[arg(long, value_name = "SLUG")]
+    workspace: Option<String>,
+    /// Needed where there are several
+    #[arg(long)]
+    team: Option<String>,
+    /// Ask this agent alone
+    #[arg(long, conflicts_with = "team")]
+    agent: Option<String>,
+    #[command(flatten)]
+    common: Common,
+    #[command(flatten)]
+    model: ModelSettings,
+}
+
+impl Ask {
+    pub async fn run(self) -> anyhow::Result<String> {
+        let gateway = Gateway::open(self.common.parts(&self.model.trusted()).await?).await?;
+        gateway.refresh().await?;
+        // A sample that exists is left as it is, since a running gateway may be serving it with another model.
+        if gateway.catalog.all().is_empty() {
+            self.model.install_sample(&gateway).await?;
+        }
+        let slugs = gateway.catalog.all().iter().map(|workspace| workspace.slug.clone()).collect();
+        let actor = Actor::operator(&gateway, &self.workspace.map_or_else(|| only("workspace", slugs), Ok)?).await?;
+        let setup =
+            gateway.catalog.get(actor.acting_as(Role::Admin)?).map(|workspace| workspace.setup.clone()).unwrap_or_default();
+        let responder = match (self.team, self.agent) {
+            (Some(team), _) => Responder::Team(team),
+            (_, Some(agent)) => Responder::Agent(agent),
+            _ if setup.teams.is_empty() => Responder::Agent(only("agent", setup.agents.into_keys().collect())?),
+            _ => Responder::Team(only("team", setup.teams.into_keys().collect())?),
+        };
+        let (reply, receipt) = actions::test::run(&gateway, &actor, &responder, self.text).await?;
+        // A model's text must not steer the terminal.
+        Ok(format!("{}\n\n{}", reply.text, describe(&receipt)?)
+            .replace(|each: char| each.is_control() && !matches!(each, '\n' | '\t'), "\u{fffd}"))
+    }
+}
+
+fn only(what: &str, mut names: Vec<String>) -> anyhow::Result<String> {
+    names.sort();
+    match names.as_slice() {
+        [] => bail!("there is no {what} to ask"),
+        [only] => Ok(only.clone()),
+        _ => bail!("say which with --{what}: {}", names.join(", ")),
+    }
+}
+
+fn describe(receipt: &Receipt) -> Result<String, std::fmt::Error> {
+    let outcome = receipt.turn.outcome.map_or("running", <&str>::from).replace('_', " ");
+    let mut text = format!("Receipt: {outcome} · plan {} · {}\n", receipt.turn.plan, receipt.summary());
+    for (number, step) in (1..).zip(&receipt.steps) {
+        writeln!(text, "{number:>3}. {} ({} tokens, {} ms)", step.agent, step.tokens, step.duration_ms)?;
+        for (label, words) in details(step) {
+            writeln!(text, "     {label}: {}", words.replace('\n', "\n       "))?;
+        }
+    }
+    receipt.turn.reason.iter().try_for_each(|reason| writeln!(text, "Reason: {reason}")).map(|()| text)
+}
+
+fn details(step: &Step) -> Vec<(&'static str, &str)> {
+    let rulings = step.rulings().iter().map(|ruling| match ruling {
+        Ruling::Granted { question, .. } => ("consults", question.specialist.as_str()),
+        Ruling::Refused { why, .. } => ("refused", why.as_str()),
+    });
+    let mut details: Vec<_> = rulings.collect();
+    if let Work::Consultation(consultation) = &step.work {
+        details.push(("asked", &consultation.question.text));
+        details.extend(consultation.note.iter().map(|note| ("note", note.text())));
+    }
+    details.extend(step.error.iter().map(|error| ("failed", error.as_str())));
+    details
+}

@@ -1,0 +1,93 @@
+//! The commands, and the wiring of the parts.
+
+mod apply;
+mod ask;
+mod data;
+mod first_run;
+pub mod serve;
+pub mod settings;
+
+use std::io::{IsTerminal, Write};
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand};
+use tracing_subscriber::EnvFilter;
+
+use self::settings::{Common, Serve};
+use crate::actions::{self, Actor};
+use crate::domain::role::Role;
+
+/// A customer-support gateway in which a team of agents answers with one voice.
+#[derive(Parser)]
+#[command(name = "sotto", version, args_conflicts_with_subcommands = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    serve: Serve,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the gateway (the default)
+    Serve(Serve),
+    /// Create or update a workspace from a file, all or nothing
+    Apply {
+        file: PathBuf,
+        /// Approve the file's new and edited connections
+        #[arg(long)]
+        approve: bool,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Print a workspace as a file, without its secrets
+    Export {
+        #[arg(long, value_name = "SLUG")]
+        workspace: String,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Manage tokens for the admin API
+    #[command(subcommand)]
+    Token(TokenCommand),
+    /// Run one test turn, and print the reply with its receipt
+    Ask(ask::Ask),
+}
+
+#[derive(Subcommand)]
+enum TokenCommand {
+    /// Print a new token
+    Create {
+        #[arg(long, value_name = "SLUG")]
+        workspace: String,
+        #[arg(long)]
+        role: Role,
+        #[command(flatten)]
+        common: Common,
+    },
+}
+
+impl Cli {
+    pub async fn run(self) -> anyhow::Result<()> {
+        let filter = EnvFilter::try_from_env("SOTTO_LOG").unwrap_or_else(|_| EnvFilter::new("warn,sotto=info"));
+        tracing_subscriber::fmt()
+            .with_env_filter(filter)
+            .with_writer(std::io::stderr)
+            .with_ansi(std::io::stderr().is_terminal())
+            .init();
+        let output = match self.command.unwrap_or(Command::Serve(self.serve)) {
+            Command::Serve(settings) => return serve::run(settings).await,
+            Command::Apply { file, approve, common } => apply::run(&common, &file, approve).await?,
+            Command::Ask(ask) => ask.run().await?,
+            Command::Export { workspace, common } => {
+                let gateway = common.open().await?;
+                actions::export::export(&gateway, &Actor::operator(&gateway, &workspace).await?).await?
+            }
+            Command::Token(TokenCommand::Create { workspace, role, common }) => {
+                let gateway = common.open().await?;
+                actions::token::create(&gateway, &Actor::operator(&gateway, &workspace).await?, role).await? + "\n"
+            }
+        };
+        Ok(std::io::stdout().write_all(output.as_bytes())?)
+    }
+}

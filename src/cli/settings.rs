@@ -1,0 +1,115 @@
+//! Every setting is a flag and an environment variable.
+
+use std::net::IpAddr;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Context;
+use channels::Secret;
+use clap::Args;
+use ipnet::IpNet;
+use url::Url;
+
+use super::data::DataFolder;
+use super::first_run::ModelSettings;
+use crate::domain::clock::Clock;
+use crate::domain::limits::TrafficLimits;
+use crate::domain::vault::Vault;
+use crate::gateway::{Gateway, Parts};
+use crate::net::Net;
+use crate::store::{Database, Store};
+
+#[derive(Args, Clone)]
+pub struct Common {
+    /// The folder for the SQLite file and the key [default: sotto, in the user's data directory]
+    #[arg(long, env = "SOTTO_DATA", value_name = "FOLDER")]
+    pub data: Option<PathBuf>,
+    /// postgres://… for several nodes [default: SQLite in the data folder]
+    #[arg(long, env = "SOTTO_DATABASE_URL", hide_env_values = true, value_name = "URL")]
+    pub database_url: Option<Secret>,
+    /// 32 bytes in base64 that encrypt stored credentials [default: made once, and kept in the data folder]
+    #[arg(long, env = "SOTTO_SECRET_KEY", hide_env_values = true, value_name = "KEY")]
+    pub secret_key: Option<Secret>,
+    /// Private ranges that a workspace's URLs may reach
+    #[arg(long, env = "SOTTO_ALLOW_NETWORKS", value_name = "CIDR,…", value_parser = ranges, default_value = "", hide_default_value = true)]
+    pub allow_networks: Ranges,
+}
+
+#[derive(Args, Clone)]
+pub struct Serve {
+    /// The address to serve on
+    #[arg(long, env = "SOTTO_LISTEN", default_value = "127.0.0.1:8080", value_name = "ADDRESS")]
+    pub listen: String,
+    /// Where platforms and browsers reach the gateway
+    #[arg(long, env = "SOTTO_PUBLIC_URL", value_name = "URL")]
+    pub public_url: Option<String>,
+    /// Ranges whose X-Forwarded-For is believed
+    #[arg(long, env = "SOTTO_TRUSTED_PROXIES", value_name = "CIDR,…", value_parser = ranges, default_value = "127.0.0.0/8,::1")]
+    pub trusted_proxies: Ranges,
+    /// The bearer token for /metrics, which is closed without one
+    #[arg(long, env = "SOTTO_METRICS_TOKEN", hide_env_values = true, value_name = "TOKEN")]
+    pub metrics_token: Option<Secret>,
+    #[command(flatten)]
+    pub common: Common,
+    #[command(flatten)]
+    pub model: ModelSettings,
+    #[command(flatten)]
+    pub limits: TrafficLimits,
+}
+
+#[derive(Clone)]
+pub struct Ranges(pub Vec<IpNet>);
+
+fn ranges(list: &str) -> Result<Ranges, String> {
+    let range = |text: &str| text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from)).ok();
+    let texts = list.split(',').map(str::trim).filter(|text| !text.is_empty());
+    texts
+        .map(|text| range(text).ok_or_else(|| format!("`{text}` is not a range such as 10.0.0.0/8")))
+        .collect::<Result<_, _>>()
+        .map(Ranges)
+}
+
+/// An empty variable counts as not set, since that is what container files pass for one.
+pub(super) fn given(secret: Option<&Secret>) -> Option<&str> {
+    secret.map(|secret| secret.expose().trim()).filter(|text| !text.is_empty())
+}
+
+impl Common {
+    pub async fn open(&self) -> anyhow::Result<Arc<Gateway>> {
+        Gateway::open(self.parts(&[]).await?).await
+    }
+
+    pub(super) fn is_sqlite(&self) -> bool {
+        given(self.database_url.as_ref()).is_none()
+    }
+
+    pub(super) fn folder(&self) -> anyhow::Result<DataFolder> {
+        DataFolder::open(self.data.clone())
+    }
+
+    /// With the system's clock and the default limits. `trusted` are the providers that the environment names.
+    pub(super) async fn parts(&self, trusted: &[Url]) -> anyhow::Result<Parts> {
+        let vault = match given(self.secret_key.as_ref()) {
+            Some(key) => Vault::new(key)?,
+            None => Vault::new(&self.folder()?.key()?)?,
+        };
+        let database = match given(self.database_url.as_ref()) {
+            Some(url) => {
+                Database::postgres(url).context("SOTTO_DATABASE_URL must look like postgres://USER:PASSWORD@HOST/DATABASE")?
+            }
+            None => Database::Sqlite(self.folder()?.database()?),
+        };
+        let (store, net) = (Store::open(database).await?, Net::new(&self.allow_networks.0, trusted)?);
+        Ok(Parts { store, vault, net, clock: Clock::default(), limits: TrafficLimits::DEFAULT, public_url: None })
+    }
+}
+
+impl Serve {
+    /// It ends in a slash, so that paths join it whole.
+    pub(super) fn public_url(&self) -> anyhow::Result<Option<Url>> {
+        let Some(text) = self.public_url.as_deref().map(str::trim).filter(|text| !text.is_empty()) else { return Ok(None) };
+        let url =
+            Url::parse(&format!("{}/", text.trim_end_matches('/'))).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        url.map(Some).context("SOTTO_PUBLIC_URL must start with https:// or http://")
+    }
+}

@@ -1,0 +1,205 @@
+//! A conversation's state, and the rules for who speaks next.
+
+use std::time::Duration;
+
+use diesel::Queryable;
+
+use super::clock::Timestamp;
+use super::column::named_enum;
+use super::id::{ChannelId, ConversationId, IdentityId, NodeId, WorkspaceId};
+use super::receipt::Outcome;
+
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+const IDLE_WHILE_AUTOMATED: Duration = DAY;
+const IDLE_AFTER_PERSON: Duration = DAY.saturating_mul(3);
+const QUIET_AFTER_HAND_OFF: Duration = DAY;
+const REPLY_WINDOW: Duration = Duration::from_secs(10 * 60);
+
+named_enum! {
+    pub enum Audience { Customer, Room, Ticket }
+}
+
+named_enum! {
+    pub enum Status { Automated, NeedsPerson, WithPerson, Resolved }
+}
+
+#[derive(Debug, Clone, Queryable)]
+pub struct Conversation {
+    pub id: ConversationId,
+    pub workspace: WorkspaceId,
+    pub audience: Audience,
+    /// A test has neither a channel nor a contact.
+    pub channel: Option<ChannelId>,
+    pub identity: Option<IdentityId>,
+    /// Counts this identity's conversations, from 1.
+    pub number: i64,
+    pub is_test: bool,
+    pub created_at: Timestamp,
+
+    /// As last stored. [`Self::status`] knows about idle time.
+    pub stored_status: Status,
+    pub ends_at: Option<Timestamp>,
+    /// The team does not answer before this time.
+    pub quiet_until: Option<Timestamp>,
+    /// Set by a rate limit that only intake can see. The next turn gives the fallback.
+    pub limited_until: Option<Timestamp>,
+    #[diesel(deserialize_as = i64)]
+    pub consultations: usize,
+    pub disclosed: bool,
+
+    pub last_seq: i64,
+    pub last_contact_seq: i64,
+    /// The last of the contact's messages that a reply has dealt with.
+    pub covered_seq: i64,
+    /// The reply that last handed off.
+    pub handed_off_seq: i64,
+
+    pub window_ends_at: Timestamp,
+    #[diesel(deserialize_as = i64)]
+    pub window_replies: usize,
+
+    /// Set for as long as the team owes an answer, also while a turn runs.
+    pub due_at: Option<Timestamp>,
+    pub node: Option<NodeId>,
+    /// Raised whenever the claim changes hands. A write with an older number is refused.
+    pub fence: i64,
+    /// The number of the last turn, which may still be open.
+    pub turn: i64,
+    pub turn_open: bool,
+}
+
+impl Conversation {
+    pub fn open(workspace: WorkspaceId, with: Option<(ChannelId, IdentityId)>, number: i64, now: Timestamp) -> Self {
+        let (channel, identity) = with.unzip();
+        Self {
+            id: ConversationId::generate(),
+            workspace,
+            audience: Audience::Customer,
+            channel,
+            identity,
+            number,
+            is_test: with.is_none(),
+            created_at: now,
+            stored_status: Status::Automated,
+            ends_at: None,
+            quiet_until: None,
+            limited_until: None,
+            consultations: 0,
+            disclosed: false,
+            last_seq: 0,
+            last_contact_seq: 0,
+            covered_seq: 0,
+            handed_off_seq: 0,
+            window_ends_at: now,
+            window_replies: 0,
+            due_at: None,
+            node: None,
+            fence: 0,
+            turn: 0,
+            turn_open: false,
+        }
+    }
+
+    pub fn status(&self, now: Timestamp) -> Status {
+        if self.ends_at.is_some_and(|end| end <= now) { Status::Resolved } else { self.stored_status }
+    }
+
+    /// Whether the team owes an answer and no node works on it.
+    pub fn waits(&self) -> bool {
+        self.due_at.is_some() && self.node.is_none()
+    }
+
+    pub fn next_seq(&mut self) -> i64 {
+        self.last_seq += 1;
+        self.last_seq
+    }
+
+    /// Returns the message's `seq`.
+    pub fn contact_wrote(&mut self, now: Timestamp) -> i64 {
+        self.last_contact_seq = self.next_seq();
+        self.ends_at = None;
+        self.update_due(now);
+        self.last_contact_seq
+    }
+
+    /// The end of the rate limit that the next turn would break, if any.
+    pub fn rate_limited_until(&self, replies_per_contact: usize, now: Timestamp) -> Option<Timestamp> {
+        let window = (self.window_replies >= replies_per_contact).then_some(self.window_ends_at);
+        window.max(self.limited_until).filter(|until| *until > now)
+    }
+
+    pub fn claim(&mut self, node: Option<NodeId>) {
+        self.node = node;
+        self.fence += 1;
+    }
+
+    /// Ends the open turn, whose reply is the last message and deals with all up to `covered_seq`.
+    pub fn team_replied(&mut self, outcome: Outcome, covered_seq: i64, now: Timestamp) {
+        self.covered_seq = covered_seq;
+        if self.window_ends_at <= now {
+            (self.window_ends_at, self.window_replies) = (now + REPLY_WINDOW, 0);
+        }
+        self.window_replies += 1;
+        if outcome == Outcome::HandedOff {
+            self.handed_off_seq = self.last_seq;
+            self.quiet_until = Some(now + QUIET_AFTER_HAND_OFF);
+        }
+        if outcome != Outcome::Answered {
+            self.call_person();
+        }
+        self.release();
+        self.update_due(now);
+    }
+
+    /// Calls staff, and does not silence the team.
+    pub fn call_person(&mut self) {
+        if self.stored_status == Status::Automated {
+            self.stored_status = Status::NeedsPerson;
+        }
+        self.ends_at = None;
+    }
+
+    /// For a channel that no team answers.
+    pub fn leave_to_people(&mut self) {
+        self.call_person();
+        self.release();
+    }
+
+    pub fn take_over(&mut self) {
+        self.stored_status = Status::WithPerson;
+        self.ends_at = None;
+        self.release();
+    }
+
+    pub fn person_replied(&mut self, now: Timestamp) {
+        self.covered_seq = self.last_contact_seq;
+        self.ends_at = Some(now + IDLE_AFTER_PERSON);
+    }
+
+    /// The team answers whatever came after the last reply.
+    pub fn hand_back(&mut self, now: Timestamp) {
+        self.stored_status = Status::Automated;
+        (self.quiet_until, self.limited_until, self.ends_at, self.window_replies) = (None, None, None, 0);
+        self.update_due(now);
+    }
+
+    pub fn resolve(&mut self) {
+        self.stored_status = Status::Resolved;
+        self.release();
+    }
+
+    fn release(&mut self) {
+        self.claim(None);
+        (self.due_at, self.turn_open) = (None, false);
+    }
+
+    fn update_due(&mut self, now: Timestamp) {
+        let team_may_speak = matches!(self.stored_status, Status::Automated | Status::NeedsPerson)
+            && self.quiet_until.is_none_or(|end| end <= now);
+        if team_may_speak && self.last_contact_seq > self.covered_seq {
+            self.due_at.get_or_insert(now);
+        } else if self.stored_status == Status::Automated {
+            self.ends_at = Some(now + IDLE_WHILE_AUTOMATED);
+        }
+    }
+}

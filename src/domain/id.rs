@@ -1,0 +1,64 @@
+//! Ids are UUIDs of version 7: made without the database, and sorted by time.
+
+use std::fmt;
+use std::str::FromStr;
+
+use diesel::deserialize::FromSqlRow;
+use diesel::expression::AsExpression;
+use diesel::sql_types::Binary;
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use super::column::{column, written_as_text};
+
+#[derive(Debug, thiserror::Error)]
+#[error("not an id of this kind")]
+pub struct BadId;
+
+macro_rules! ids {
+    ($($name:ident $prefix:literal,)*) => {$(
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, AsExpression, FromSqlRow, Serialize, Deserialize)]
+        #[diesel(sql_type = Binary)]
+        #[serde(into = "String", try_from = "String")]
+        pub struct $name(Uuid);
+
+        impl $name {
+            /// Sorts after every id.
+            pub const LAST: Self = Self(Uuid::max());
+
+            pub fn generate() -> Self {
+                Self(Uuid::now_v7())
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(formatter, "{}{}", $prefix, self.0.simple())
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = BadId;
+
+            fn from_str(text: &str) -> Result<Self, BadId> {
+                text.strip_prefix($prefix).and_then(|uuid| uuid.parse().ok()).map(Self).ok_or(BadId)
+            }
+        }
+
+        written_as_text!($name);
+        column!($name, Binary, [u8], |id| id.0.as_bytes(), Vec<u8>, |bytes| Uuid::from_slice(&bytes).map(Self));
+    )*};
+}
+
+ids! {
+    WorkspaceId "ws_",
+    ChannelId "chan_",
+    ContactId "contact_",
+    IdentityId "ident_",
+    ConversationId "conv_",
+    PlanId "plan_",
+    SourceId "source_",
+    TokenId "token_",
+    NodeId "node_",
+    PayloadId "payload_",
+}

@@ -1,0 +1,18 @@
+//! Ids, types and rules. Nothing here does I/O.
+
+pub mod clock;
+mod column;
+pub mod conversation;
+pub mod id;
+pub mod knowledge;
+pub mod limits;
+pub mod message;
+pub mod plan;
+pub mod problem;
+pub mod receipt;
+pub mod reply;
+pub mod role;
+pub mod setup;
+pub mod team;
+pub mod text;
+pub mod vault;

@@ -1,0 +1,153 @@
+//! A plan is an immutable copy of what is approved. A turn sees nothing else of the set-up.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::column::written_as_text;
+use super::id::SourceId;
+use super::limits::Limits;
+use super::setup::Setup;
+use super::team::Team;
+
+const FALLBACK_REPLY: &str = "Sorry, I can't answer that right now. A colleague will pick this up.";
+const HAND_OFF_REPLY: &str = "I'm passing this on to a colleague, who will reply here.";
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Plan {
+    pub coordinator: Member,
+    /// Approved ones only.
+    pub specialists: Vec<Specialist>,
+    pub limits: Limits,
+    pub fallback_reply: String,
+    pub hand_off_reply: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Member {
+    pub agent: String,
+    pub model: Model,
+    pub instructions: String,
+    pub knowledge: Vec<SourceId>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Specialist {
+    pub alias: String,
+    pub hint: String,
+    pub member: Member,
+}
+
+impl Setup {
+    /// The plan of every team, and of every agent alone.
+    pub fn plans(&self) -> impl Iterator<Item = (Responder, Plan)> {
+        let teams = self.teams.iter().filter_map(|(key, team)| Some((Responder::Team(key.clone()), self.team_plan(team)?)));
+        teams.chain(self.agents.keys().filter_map(|key| Some((Responder::Agent(key.clone()), self.lone_plan(key)?))))
+    }
+
+    fn team_plan(&self, team: &Team) -> Option<Plan> {
+        let alone = self.lone_plan(&team.coordinator)?;
+        let specialists = team.specialists.iter().filter(|connection| connection.approved).map(|connection| {
+            Some(Specialist {
+                alias: connection.alias.clone(),
+                hint: connection.hint.clone(),
+                member: self.member(&connection.agent)?,
+            })
+        });
+        Some(Plan {
+            coordinator: alone.coordinator,
+            specialists: specialists.collect::<Option<_>>()?,
+            limits: team.limits,
+            fallback_reply: team.fallback_reply.clone().unwrap_or(alone.fallback_reply),
+            hand_off_reply: team.hand_off_reply.clone().unwrap_or(alone.hand_off_reply),
+        })
+    }
+
+    fn lone_plan(&self, agent: &str) -> Option<Plan> {
+        Some(Plan {
+            coordinator: self.member(agent)?,
+            specialists: Vec::new(),
+            limits: Limits::default(),
+            fallback_reply: FALLBACK_REPLY.to_owned(),
+            hand_off_reply: HAND_OFF_REPLY.to_owned(),
+        })
+    }
+
+    fn member(&self, key: &str) -> Option<Member> {
+        self.agents.get(key).map(|agent| Member {
+            agent: key.to_owned(),
+            model: agent.model.clone(),
+            instructions: agent.instructions.clone(),
+            knowledge: agent.knowledge.iter().map(|source| source.id).collect(),
+        })
+    }
+}
+
+/// Who answers on a channel.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub enum Responder {
+    Team(String),
+    Agent(String),
+    People,
+}
+
+impl FromStr for Responder {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.split_once(':') {
+            Some(("team", key)) => Ok(Self::Team(key.trim().to_owned())),
+            Some(("agent", key)) => Ok(Self::Agent(key.trim().to_owned())),
+            None if text == "people" => Ok(Self::People),
+            _ => Err(format!("`{text}` is not a responder; write \"team:NAME\", \"agent:NAME\" or \"people\"")),
+        }
+    }
+}
+
+impl fmt::Display for Responder {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Team(key) => write!(formatter, "team:{key}"),
+            Self::Agent(key) => write!(formatter, "agent:{key}"),
+            Self::People => formatter.write_str("people"),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub enum Model {
+    #[default]
+    Builtin,
+    Hosted {
+        provider: String,
+        name: String,
+    },
+}
+
+impl FromStr for Model {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.split_once('/') {
+            Some((provider, name)) if !name.is_empty() => {
+                Ok(Self::Hosted { provider: provider.to_owned(), name: name.to_owned() })
+            }
+            None if text == "builtin" => Ok(Self::Builtin),
+            _ => Err(format!("`{text}` is not a model; write \"PROVIDER/MODEL\" or \"builtin\"")),
+        }
+    }
+}
+
+impl fmt::Display for Model {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Builtin => formatter.write_str("builtin"),
+            Self::Hosted { provider, name } => write!(formatter, "{provider}/{name}"),
+        }
+    }
+}
+
+written_as_text!(Responder, Model);

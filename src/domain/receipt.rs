@@ -1,0 +1,193 @@
+//! What a turn did. The steps are stored as they finish, and a suspended turn resumes from them.
+
+use diesel::Queryable;
+use serde::{Deserialize, Serialize};
+
+use super::clock::Timestamp;
+use super::column::named_enum;
+use super::reply::Note;
+
+named_enum! {
+    pub enum Outcome { Answered, HandedOff, Fallback, Cancelled }
+}
+
+named_enum! {
+    /// A limit that a turn ran into.
+    pub enum Limit { Consultations, Time, Tokens, Calls, Rate, Crashes }
+}
+
+#[derive(Debug, Clone, Queryable, Serialize)]
+pub struct TurnRecord {
+    pub number: i64,
+    /// The number of the plan that it ran under.
+    pub plan: i64,
+    pub started_at: Timestamp,
+    pub duration_ms: Option<i64>,
+    /// None while it runs.
+    pub outcome: Option<Outcome>,
+    pub limit: Option<Limit>,
+    /// Why it handed off or fell back, for staff.
+    pub reason: Option<String>,
+    pub urgent: bool,
+    /// The `seq` of its reply.
+    pub reply: Option<i64>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Ending {
+    pub outcome: Outcome,
+    pub limit: Option<Limit>,
+    pub reason: Option<String>,
+    pub urgent: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct Receipt {
+    pub turn: TurnRecord,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Step {
+    pub agent: String,
+    /// What the budget was charged: the reported usage, or the whole reservation if none was reported.
+    pub tokens: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub usage: Option<Usage>,
+    pub duration_ms: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    pub work: Work,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Usage {
+    pub input: usize,
+    pub output: usize,
+    /// The part of the input that the provider's cache held.
+    pub cached: usize,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Work {
+    /// A call to the coordinator that was to give the reply.
+    Compose,
+    /// A call to the coordinator that it answered with tool calls.
+    Delegate(Round),
+    /// A call to a specialist that gave no note, and was followed by another.
+    Attempt,
+    Consultation(Consultation),
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Round {
+    /// The model's turn as the provider sent it, to be sent back unchanged.
+    pub raw: String,
+    pub rulings: Vec<Ruling>,
+}
+
+/// What the runtime made of one tool call.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ruling {
+    Granted { question: Question, reserved: usize },
+    Refused { call_id: String, why: String, limit: Option<Limit> },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Question {
+    pub call_id: String,
+    /// The alias.
+    pub specialist: String,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Consultation {
+    pub question: Question,
+    pub note: Option<Note>,
+    /// The titles of the passages that the specialist was given.
+    pub passages: Vec<String>,
+    pub limit: Option<Limit>,
+}
+
+impl Usage {
+    pub fn total(&self) -> usize {
+        self.input.saturating_add(self.output)
+    }
+}
+
+impl Receipt {
+    pub fn tokens(&self) -> usize {
+        self.steps.iter().map(|step| step.tokens).sum()
+    }
+
+    /// Its tokens, its time and its limit, in a line.
+    pub fn summary(&self) -> String {
+        let time = self
+            .turn
+            .duration_ms
+            .map(|ms| if ms < 1_000 { format!("{ms} ms") } else { format!("{}.{} s", ms / 1_000, ms % 1_000 / 100) });
+        let limit = self.turn.limit.map(|limit| format!("limit met: {limit}"));
+        [Some(format!("{} tokens", self.tokens())), time, limit].into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    }
+
+    pub fn consultations(&self) -> impl Iterator<Item = (&Step, &Consultation)> {
+        self.steps.iter().filter_map(|step| Some((step, step.consultation()?)))
+    }
+}
+
+impl Step {
+    pub fn consultation(&self) -> Option<&Consultation> {
+        match &self.work {
+            Work::Consultation(consultation) => Some(consultation),
+            _ => None,
+        }
+    }
+
+    pub fn rulings(&self) -> &[Ruling] {
+        match &self.work {
+            Work::Delegate(round) => &round.rulings,
+            _ => &[],
+        }
+    }
+
+    /// How many of the conversation's consultations this step takes.
+    pub fn granted(&self) -> usize {
+        self.rulings().iter().filter_map(Ruling::grant).count()
+    }
+
+    pub fn is_coordinator_call(&self) -> bool {
+        matches!(self.work, Work::Compose | Work::Delegate(_))
+    }
+
+    /// The limit that refused or cut short a consultation here.
+    pub fn limit(&self) -> Option<Limit> {
+        self.rulings().iter().find_map(Ruling::limit).or_else(|| self.consultation()?.limit)
+    }
+}
+
+impl Ruling {
+    pub fn grant(&self) -> Option<(&Question, usize)> {
+        match self {
+            Self::Granted { question, reserved } => Some((question, *reserved)),
+            Self::Refused { .. } => None,
+        }
+    }
+
+    pub fn reserved_mut(&mut self) -> Option<&mut usize> {
+        match self {
+            Self::Granted { reserved, .. } => Some(reserved),
+            Self::Refused { .. } => None,
+        }
+    }
+
+    pub fn limit(&self) -> Option<Limit> {
+        match self {
+            Self::Refused { limit, .. } => *limit,
+            Self::Granted { .. } => None,
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! Everything that an owner sets up in a workspace, and the rules that hold across it.
+
+use std::collections::{BTreeMap, HashMap};
+use std::num::NonZeroU32;
+
+use channels::{Kind, Secret};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use url::Url;
+
+use super::id::ChannelId;
+use super::knowledge::Source;
+use super::limits::Limits;
+use super::plan::{Model, Responder};
+use super::problem::Problem;
+use super::team::Team;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Setup {
+    pub providers: BTreeMap<String, Settings>,
+    pub agents: BTreeMap<String, Agent>,
+    pub teams: BTreeMap<String, Team>,
+    pub channels: BTreeMap<String, Channel>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Agent {
+    pub name: String,
+    pub model: Model,
+    pub instructions: String,
+    pub active: bool,
+    pub knowledge: Vec<Source>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Channel {
+    pub id: ChannelId,
+    pub kind: String,
+    pub responder: Responder,
+    pub sends_per_second: Option<NonZeroU32>,
+    pub disclosure: Option<String>,
+    pub settings: Settings,
+}
+
+/// A provider's or channel's own keys, with the credentials kept apart.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Settings {
+    pub open: Map<String, Value>,
+    pub secrets: BTreeMap<String, Secret>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Provider {
+    pub kind: Dialect,
+    #[serde(default, deserialize_with = "channels::base_url")]
+    pub base_url: Option<Url>,
+    pub api_key: Option<Secret>,
+    pub max_concurrent: Option<NonZeroU32>,
+    /// Sent only when set: each model takes other values, and some take none.
+    pub reasoning_effort: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Dialect {
+    #[serde(rename = "openai")]
+    ChatCompletions,
+    #[serde(rename = "openai-responses")]
+    Responses,
+}
+
+impl Settings {
+    fn whole(&self) -> Value {
+        let secrets = self.secrets.iter().map(|(key, secret)| (key.clone(), secret.expose().into()));
+        Value::Object(self.open.clone().into_iter().chain(secrets).collect())
+    }
+}
+
+impl Provider {
+    pub const SECRETS: &[&str] = &["api_key"];
+    pub const ADDRESSES: &[&str] = &["base_url"];
+
+    pub fn parse(settings: &Settings) -> Result<Self, Problem> {
+        let provider: Self = channels::read(settings.whole())?;
+        if provider.api_key.as_ref().is_some_and(|key| !key.expose().bytes().all(|byte| byte.is_ascii_graphic())) {
+            return Err(Problem::at("api_key", "the key holds a space or an unusual character; copy it again"));
+        }
+        Ok(provider)
+    }
+}
+
+impl Channel {
+    pub fn kind(name: &str) -> Result<&'static Kind, Problem> {
+        let known = || channels::KINDS.iter().map(|kind| format!("`{}`", kind.name)).collect::<Vec<_>>().join(", ");
+        Kind::named(name).ok_or_else(|| Problem::at("kind", format!("unknown variant `{name}`, expected one of {}", known())))
+    }
+
+    pub fn parse(&self) -> Result<channels::Settings, Problem> {
+        Ok((Self::kind(&self.kind)?.parse)(self.settings.whole())?)
+    }
+}
+
+impl Agent {
+    pub(super) fn check_fits(&self, key: &str, limits: &Limits) -> Result<(), Problem> {
+        let (name, size, most) = (&self.name, self.instructions.len(), limits.instruction_bytes());
+        if size <= most {
+            return Ok(());
+        }
+        let mend = "move facts into `knowledge`, or raise the team's `limits.tokens`";
+        Err(Problem::at(key, format!("the instructions of {name} take {size} bytes and the token ceiling allows {most}; {mend}")))
+    }
+}
+
+impl Setup {
+    pub fn check(&self) -> Result<(), Problem> {
+        each("providers", &self.providers, |_, settings| Provider::parse(settings).map(drop))?;
+        each("agents", &self.agents, |_, agent| match &agent.model {
+            Model::Hosted { provider, .. } if !self.providers.contains_key(provider) => {
+                Err(Problem::unknown("model", "provider", provider, self.providers.keys()))
+            }
+            _ => Ok(()),
+        })?;
+        let mut leads = HashMap::new();
+        each("teams", &self.teams, |key, team| {
+            team.check(&self.agents)?;
+            leads.insert(&team.coordinator, key).map_or(Ok(()), |other| {
+                let message =
+                    format!("`{}` would lead both `{other}` and `{key}`; give one another coordinator", team.coordinator);
+                Err(Problem::at("coordinator", message))
+            })
+        })?;
+        let mut accounts = HashMap::new();
+        each("channels", &self.channels, |key, channel| {
+            self.check_responder(&channel.responder)?;
+            let Some(account) = channel.parse()?.account() else { return Ok(()) };
+            accounts.insert(account.clone(), key).map_or(Ok(()), |other| {
+                Err(Problem::at("kind", format!("{account} is also the channel `{other}`; give each channel its own")))
+            })
+        })
+    }
+
+    fn check_responder(&self, responder: &Responder) -> Result<(), Problem> {
+        match responder {
+            Responder::Team(key) if !self.teams.contains_key(key) => {
+                Err(Problem::unknown("responder", "team", key, self.teams.keys()))
+            }
+            Responder::Agent(key) => {
+                let agent =
+                    self.agents.get(key).ok_or_else(|| Problem::unknown("responder", "agent", key, self.agents.keys()))?;
+                agent.check_fits("responder", &Limits::default())
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn each<'a, T>(
+    section: &str,
+    items: &'a BTreeMap<String, T>,
+    mut check: impl FnMut(&'a str, &'a T) -> Result<(), Problem>,
+) -> Result<(), Problem> {
+    items.iter().try_for_each(|(key, item)| {
+        check_key(key)
+            .map_err(|message| Problem { path: Vec::new(), message })
+            .and_then(|()| check(key, item))
+            .map_err(|problem| problem.within(section, key))
+    })
+}
+
+/// Keys and slugs stand in URLs.
+pub fn check_key(key: &str) -> Result<(), String> {
+    let plain = key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+    (plain && (1..=64).contains(&key.len()))
+        .then_some(())
+        .ok_or_else(|| format!("`{key}` can't be a name here; use 1 to 64 letters, digits, `-` and `_`"))
+}

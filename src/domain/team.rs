@@ -1,0 +1,91 @@
+use std::collections::{BTreeMap, HashSet};
+
+use super::limits::{Limits, MOST_SPECIALISTS};
+use super::problem::Problem;
+use super::setup::Agent;
+
+const ALIAS_CHARACTERS: usize = 64;
+const HINT_CHARACTERS: usize = 1_000;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Team {
+    pub name: Option<String>,
+    pub coordinator: String,
+    pub fallback_reply: Option<String>,
+    pub hand_off_reply: Option<String>,
+    pub limits: Limits,
+    pub specialists: Vec<Connection>,
+}
+
+/// A specialist's place in a team.
+#[derive(Debug, Clone, PartialEq, Eq, diesel::Queryable)]
+pub struct Connection {
+    pub agent: String,
+    pub alias: String,
+    pub hint: String,
+    pub approved: bool,
+}
+
+impl Team {
+    /// Whether exactly this connection is approved, under this coordinator.
+    pub fn has_approved(&self, coordinator: &str, connection: &Connection) -> bool {
+        self.coordinator == coordinator && self.specialists.contains(&Connection { approved: true, ..connection.clone() })
+    }
+
+    pub(super) fn check(&self, agents: &BTreeMap<String, Agent>) -> Result<(), Problem> {
+        self.limits.check().map_err(|problem| problem.under("limits"))?;
+        self.check_member("coordinator", &self.coordinator, agents)?;
+        for (key, reply) in [("fallback_reply", &self.fallback_reply), ("hand_off_reply", &self.hand_off_reply)] {
+            if reply.as_ref().is_some_and(|reply| reply.trim().is_empty()) {
+                return Err(Problem::at(key, "a customer can't be sent an empty reply; write one, or remove the key"));
+            }
+        }
+        if self.specialists.len() > MOST_SPECIALISTS {
+            let excess = self.specialists.len() - MOST_SPECIALISTS;
+            return Err(Problem::at(
+                "specialists",
+                format!("a team has at most {MOST_SPECIALISTS} specialists; remove {excess}"),
+            ));
+        }
+        let (mut members, mut aliases) = (HashSet::new(), HashSet::new());
+        for (position, connection) in self.specialists.iter().enumerate() {
+            let Connection { agent, alias, .. } = connection;
+            let checked = if *agent == self.coordinator {
+                Err(Problem::at("agent", format!("`{agent}` coordinates this team and can't consult itself; name another agent")))
+            } else if !members.insert(agent) {
+                Err(Problem::at("agent", format!("`{agent}` is in this team already; keep one entry, with both hints")))
+            } else if !aliases.insert(alias.to_lowercase()) {
+                Err(Problem::at("alias", format!("`{alias}` is taken, whatever its case; choose another alias")))
+            } else {
+                self.check_member("agent", agent, agents).and_then(|()| connection.check())
+            };
+            checked.map_err(|problem| problem.within("specialists", position))?;
+        }
+        Ok(())
+    }
+
+    fn check_member(&self, key: &str, name: &str, agents: &BTreeMap<String, Agent>) -> Result<(), Problem> {
+        let agent = agents.get(name).ok_or_else(|| Problem::unknown(key, "agent", name, agents.keys()))?;
+        agent.check_fits(key, &self.limits)
+    }
+}
+
+impl Connection {
+    fn check(&self) -> Result<(), Problem> {
+        let alias = &self.alias;
+        if alias.is_empty()
+            || alias.trim() != alias
+            || alias.chars().count() > ALIAS_CHARACTERS
+            || alias.contains(char::is_control)
+        {
+            return Err(Problem::at(
+                "alias",
+                format!("use 1 to {ALIAS_CHARACTERS} characters on one line, with no space around them"),
+            ));
+        }
+        if self.hint.trim().is_empty() || self.hint.chars().count() > HINT_CHARACTERS {
+            return Err(Problem::at("hint", format!("say when to ask this specialist, in 1 to {HINT_CHARACTERS} characters")));
+        }
+        Ok(())
+    }
+}

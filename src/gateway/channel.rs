@@ -1,0 +1,55 @@
+//! A channel as it runs: its adapter and its pace.
+
+use std::sync::Arc;
+
+use channels::Adapter;
+use governor::clock::Clock;
+use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
+use tokio::sync::Mutex;
+
+use crate::domain::id::{ChannelId, WorkspaceId};
+use crate::domain::problem::Problem;
+use crate::domain::setup;
+use crate::net::Net;
+use crate::store::workspace::Workspace;
+
+pub struct Channel {
+    pub id: ChannelId,
+    pub workspace: WorkspaceId,
+    pub key: String,
+    /// Its webhook's path, without the first slash.
+    pub hook_path: String,
+    pub setup: setup::Channel,
+    pub settings: channels::Settings,
+    /// None for web chat, whose visitors read from the gateway itself.
+    pub adapter: Option<Arc<dyn Adapter>>,
+    /// The lock serves waiting sends in order, and lets only one of them watch the time.
+    pace: Option<Mutex<DefaultDirectRateLimiter>>,
+}
+
+impl Channel {
+    pub(super) fn new(workspace: &Workspace, key: &str, setup: &setup::Channel, net: &Net) -> Result<Self, Problem> {
+        let settings = setup.parse()?;
+        let adapter = settings.adapter(net);
+        let rate = adapter.as_ref().map(|adapter| setup.sends_per_second.unwrap_or(adapter.capabilities().sends_per_second));
+        Ok(Self {
+            id: setup.id,
+            workspace: workspace.id,
+            key: key.to_owned(),
+            hook_path: format!("hooks/{}/{key}", workspace.slug),
+            setup: setup.clone(),
+            pace: rate.map(|rate| Mutex::new(RateLimiter::direct(Quota::per_second(rate)))),
+            settings,
+            adapter,
+        })
+    }
+
+    /// Waits until one more send is allowed.
+    pub(super) async fn pace(&self) {
+        let Some(pace) = &self.pace else { return };
+        let limiter = pace.lock().await;
+        while let Err(refusal) = limiter.check() {
+            tokio::time::sleep(refusal.wait_time_from(limiter.clock().now())).await;
+        }
+    }
+}

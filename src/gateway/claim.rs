@@ -1,0 +1,93 @@
+//! Claims a conversation for a turn, in the transaction that made it due wherever there is room.
+
+use std::sync::Arc;
+
+use super::catalog::Workspace;
+use super::thread::{self, Route};
+use super::{Tx, turn};
+use crate::domain::clock::Timestamp;
+use crate::domain::conversation::Conversation;
+use crate::domain::id::PlanId;
+use crate::domain::receipt::Step;
+use crate::runtime::Case;
+use crate::store::node::Claim;
+use crate::store::{self, Conn, Result};
+
+/// The token ceiling shortens history well before this.
+const MOST_MESSAGES: usize = 200;
+const PREVIOUS_MESSAGES: usize = 6;
+
+/// All that a turn needs, so that it can start without another query.
+pub struct Claimed {
+    pub(super) workspace: Arc<Workspace>,
+    pub(super) conversation: Conversation,
+    pub(super) route: Option<Route>,
+    pub(super) plan: PlanId,
+    pub(super) case: Case,
+    pub(super) steps: Vec<Step>,
+    pub(super) crashes: usize,
+    pub(super) limited_until: Option<Timestamp>,
+}
+
+/// The caller saves the conversation.
+pub(super) fn if_waiting(tx: &mut Tx<'_>, conversation: &mut Conversation, route: Route) -> Result<()> {
+    // Those that have waited longer go first.
+    if conversation.waits() && (tx.gateway.turns.has_backlog(conversation.workspace) || !admit(tx, conversation, route)?) {
+        tx.after_commit(|gateway| gateway.wake.notify_one());
+    }
+    Ok(())
+}
+
+/// Returns false, and leaves the conversation waiting, if there is no room.
+pub(super) fn admit(tx: &mut Tx<'_>, conversation: &mut Conversation, route: Route) -> Result<bool> {
+    let Some(workspace) = tx.gateway.catalog.get(conversation.workspace) else { return Ok(false) };
+    let Some(plan) = workspace.live_plan(&route.channel.setup.responder) else {
+        thread::cancel_turn(tx, conversation)?;
+        conversation.leave_to_people();
+        return Ok(true);
+    };
+    let claim = Claim::Turn { conversation: conversation.id, fence: conversation.fence + 1 };
+    let Some(ticket) = tx.gateway.turns.take(workspace.id, claim) else { return Ok(false) };
+    let claimed = begin(tx, workspace, conversation, Some(route), plan)?;
+    tx.after_commit(move |gateway| drop(gateway.spawn(turn::run_admitted(gateway.clone(), claimed, ticket))));
+    Ok(true)
+}
+
+/// Opens a turn under `live_plan`, or resumes the open one under its own.
+pub fn begin(
+    tx: &mut Tx<'_>,
+    workspace: Arc<Workspace>,
+    conversation: &mut Conversation,
+    route: Option<Route>,
+    live_plan: PlanId,
+) -> Result<Claimed> {
+    conversation.claim(Some(tx.gateway.node));
+    let (plan, crashes, steps) = if conversation.turn_open {
+        let (plan, crashes) = store::turn::resume(tx.c, conversation)?;
+        (plan, crashes, store::turn::steps(tx.c, conversation, conversation.turn)?)
+    } else {
+        (conversation.turn, conversation.turn_open) = (conversation.turn + 1, true);
+        store::turn::start(tx.c, conversation, live_plan, tx.now)?;
+        (live_plan, 0, Vec::new())
+    };
+    let limited_until = conversation.rate_limited_until(tx.gateway.limits.replies_per_contact, tx.now);
+    let case = load_case(tx.c, conversation)?;
+    Ok(Claimed { workspace, conversation: conversation.clone(), route, plan, case, steps, crashes, limited_until })
+}
+
+fn load_case(c: &mut Conn, conversation: &Conversation) -> Result<Case> {
+    let mut case = Case::new(store::message::public(c, conversation, 0, MOST_MESSAGES)?, conversation.covered_seq);
+    case.consultations_used = conversation.consultations;
+    if conversation.consultations > 0 {
+        case.consultations =
+            store::turn::earlier_consultations(c, conversation)?.iter().filter_map(Step::consultation).cloned().collect();
+    }
+    if let Some(identity) = conversation.identity.filter(|_| conversation.number > 1) {
+        let number = conversation.number - 1;
+        for previous in store::conversation::of_identity(c, conversation.workspace, identity, (number, number), 1)? {
+            // An old plea for a person would be handed off again.
+            case.previous = store::message::public(c, &previous, previous.handed_off_seq, PREVIOUS_MESSAGES)?;
+        }
+    }
+    Ok(case)
+}

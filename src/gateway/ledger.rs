@@ -1,0 +1,118 @@
+//! A turn's writes. Each is refused unless this turn still holds the conversation.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use async_trait::async_trait;
+
+use super::thread::{self, Route};
+use super::{Gateway, Tx, claim};
+use crate::domain::clock::Timestamp;
+use crate::domain::conversation::Conversation;
+use crate::domain::id::{ConversationId, WorkspaceId};
+use crate::domain::message::{Author, Message};
+use crate::domain::receipt::Step;
+use crate::runtime::{Draft, Sink, Suspended};
+use crate::store::{self, Conn, Result};
+
+pub(super) struct Ledger {
+    gateway: Arc<Gateway>,
+    claim: Claim,
+    route: Option<Route>,
+    next_position: AtomicUsize,
+}
+
+#[derive(Clone, Copy)]
+struct Claim {
+    workspace: WorkspaceId,
+    conversation: ConversationId,
+    fence: i64,
+}
+
+pub(super) struct Commit {
+    pub draft: Draft,
+    pub agent: String,
+    pub may_redraft: bool,
+    /// Set by a rate limit.
+    pub quiet_until: Option<Timestamp>,
+}
+
+pub(super) enum Committed {
+    Reply(Message),
+    /// Nothing was sent, because of these messages.
+    Outdated(Vec<Message>),
+}
+
+impl Claim {
+    fn lock(self, c: &mut Conn) -> Result<Option<Conversation>> {
+        Ok(store::conversation::lock(c, self.workspace, self.conversation)?
+            .filter(|conversation| conversation.fence == self.fence))
+    }
+}
+
+impl Ledger {
+    pub fn new(gateway: Arc<Gateway>, conversation: &Conversation, route: Option<Route>, steps: usize) -> Self {
+        let claim = Claim { workspace: conversation.workspace, conversation: conversation.id, fence: conversation.fence };
+        Self { gateway, claim, route, next_position: steps.into() }
+    }
+
+    /// Stores the reply with its outbox rows, its last step and the last message that it covers.
+    pub async fn commit(&self, Commit { draft, agent, may_redraft, quiet_until }: Commit) -> Result<Committed, Suspended> {
+        let (claim, route, step) = (self.claim, self.route.clone(), draft.step.map(|step| self.place(step)));
+        let work = move |tx: &mut Tx<'_>| {
+            let Some(mut conversation) = claim.lock(tx.c)? else { return Ok(None) };
+            if let Some((position, step)) = step {
+                store::turn::add_step(tx.c, &conversation, position, &step)?;
+            }
+            if may_redraft && conversation.last_contact_seq > draft.covered_seq {
+                return Ok(Some(Committed::Outdated(store::message::from_contact(tx.c, &conversation, draft.covered_seq)?)));
+            }
+            let disclosure =
+                route.as_ref().and_then(|route| route.channel.setup.disclosure.as_ref()).filter(|_| !conversation.disclosed);
+            conversation.disclosed |= disclosure.is_some();
+            let reply = disclosure.into_iter().fold(draft.reply, |reply, line| reply.with_disclosure(line));
+            let message = thread::reply(tx, &mut conversation, route.as_ref(), (Author::Agent, agent), &reply)?;
+            store::turn::end(tx.c, &conversation, &draft.ending, Some(message.seq), tx.now)?;
+            conversation.quiet_until = quiet_until;
+            conversation.team_replied(draft.ending.outcome, draft.covered_seq, tx.now);
+            if let Some(route) = route {
+                claim::if_waiting(tx, &mut conversation, route)?;
+            }
+            store::conversation::save(tx.c, &conversation)?;
+            Ok(Some(Committed::Reply(message)))
+        };
+        self.or_suspend(self.gateway.change(work).await)
+    }
+
+    fn place(&self, step: Step) -> (usize, Step) {
+        self.gateway.metrics.count_step(&step);
+        (self.next_position.fetch_add(1, Ordering::Relaxed), step)
+    }
+
+    fn or_suspend<T>(&self, written: Result<Option<T>>) -> Result<T, Suspended> {
+        let written =
+            written.inspect_err(|error| tracing::warn!(conversation = %self.claim.conversation, %error, "a turn is suspended"));
+        written.ok().flatten().ok_or(Suspended)
+    }
+}
+
+#[async_trait]
+impl Sink for Ledger {
+    async fn record(&self, step: Step, seen: i64) -> Result<Vec<Message>, Suspended> {
+        let (claim, (position, step)) = (self.claim, self.place(step));
+        let work = move |c: &mut Conn| {
+            let Some(mut conversation) = claim.lock(c)? else { return Ok(None) };
+            store::turn::add_step(c, &conversation, position, &step)?;
+            if step.granted() > 0 {
+                conversation.consultations += step.granted();
+                store::conversation::save_consultations(c, &conversation)?;
+            }
+            Ok(Some(if conversation.last_contact_seq > seen {
+                store::message::from_contact(c, &conversation, seen)?
+            } else {
+                Vec::new()
+            }))
+        };
+        self.or_suspend(self.gateway.store.write(work).await)
+    }
+}

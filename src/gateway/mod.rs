@@ -1,0 +1,156 @@
+//! A message's path: intake, dispatch, turn, commit and outbox.
+
+mod anonymous;
+pub mod catalog;
+mod change;
+pub mod channel;
+mod claim;
+mod dispatch;
+pub mod intake;
+mod ledger;
+pub mod live;
+pub mod metrics;
+mod outbox;
+mod sender;
+mod slots;
+mod subscriptions;
+pub mod thread;
+pub mod turn;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::runtime::Handle;
+use tokio::sync::Notify;
+use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+use url::Url;
+
+use self::anonymous::Anonymous;
+use self::catalog::Catalog;
+pub use self::change::Tx;
+use self::live::Live;
+use self::metrics::Metrics;
+use self::slots::Slots;
+use crate::domain::clock::Clock;
+use crate::domain::id::NodeId;
+use crate::domain::limits::{MOST_SECONDS, TrafficLimits};
+use crate::domain::vault::{Signer, Vault};
+use crate::net::Net;
+use crate::store::{self, Store};
+
+const CONCURRENT_SENDS: usize = 4_096;
+/// The longest turn, and its send.
+const MOST_DRAIN_TIME: Duration = Duration::from_secs(MOST_SECONDS + 20);
+
+/// What a gateway is made from.
+pub struct Parts {
+    pub store: Store,
+    pub vault: Vault,
+    pub net: Net,
+    pub clock: Clock,
+    pub limits: TrafficLimits,
+    pub public_url: Option<Url>,
+}
+
+pub struct Gateway {
+    pub store: Store,
+    pub vault: Vault,
+    pub signer: Signer,
+    pub net: Net,
+    pub clock: Clock,
+    pub limits: TrafficLimits,
+    pub public_url: Option<Url>,
+    pub catalog: Catalog,
+    pub live: Live,
+    pub metrics: Metrics,
+    /// Cancelled when the gateway starts to drain.
+    pub stopping: CancellationToken,
+    node: NodeId,
+    anonymous: Anonymous,
+    turns: Arc<Slots>,
+    sends: Arc<Slots>,
+    /// Wakes the dispatcher.
+    wake: Arc<Notify>,
+    tasks: TaskTracker,
+    runtime: Handle,
+}
+
+/// The background work of a gateway that serves.
+pub struct Running {
+    gateway: Arc<Gateway>,
+    loops: [JoinHandle<()>; 2],
+}
+
+impl Gateway {
+    /// It can change the database at once, and takes up no waiting work before [`Self::start`].
+    pub async fn open(Parts { store, vault, net, clock, limits, public_url }: Parts) -> anyhow::Result<Arc<Self>> {
+        let signer_vault = vault.clone();
+        let signer = store.write(move |c| store::workspace::signer(c, &signer_vault)).await?;
+        let wake = Arc::new(Notify::new());
+        Ok(Arc::new(Self {
+            catalog: Catalog::default(),
+            live: Live::default(),
+            metrics: Metrics::new()?,
+            stopping: CancellationToken::new(),
+            node: NodeId::generate(),
+            anonymous: Anonymous::new(&limits),
+            turns: Slots::new(limits.concurrent_turns, wake.clone()),
+            sends: Slots::new(CONCURRENT_SENDS, wake.clone()),
+            tasks: TaskTracker::new(),
+            runtime: Handle::current(),
+            store,
+            vault,
+            signer,
+            net,
+            clock,
+            limits,
+            public_url,
+            wake,
+        }))
+    }
+
+    pub async fn start(self: &Arc<Self>) -> store::Result<Running> {
+        self.refresh().await?;
+        // Other nodes must know this one before it claims anything.
+        dispatch::release_stray_claims(self).await?;
+        self.turns.set_open(true);
+        self.sends.set_open(true);
+        let loops = [tokio::spawn(dispatch::run(self.clone())), tokio::spawn(dispatch::keep_house(self.clone()))];
+        Ok(Running { gateway: self.clone(), loops })
+    }
+
+    /// Whether no turn or send is under way on this node.
+    pub fn is_idle(&self) -> bool {
+        self.tasks.is_empty()
+    }
+
+    pub fn metrics_text(&self) -> prometheus::Result<String> {
+        self.metrics.text(self.turns.running(), self.sends.running())
+    }
+
+    /// Work that a drain waits for. It runs on the main runtime, whichever thread asks.
+    fn spawn<T: Send + 'static>(&self, work: impl Future<Output = T> + Send + 'static) -> JoinHandle<T> {
+        self.tasks.spawn_on(work, &self.runtime)
+    }
+}
+
+impl Running {
+    /// Starts no more turns, and waits for those under way and for their sends.
+    pub async fn drain(self) {
+        let Self { gateway, loops } = self;
+        gateway.turns.set_open(false);
+        gateway.stopping.cancel();
+        gateway.tasks.close();
+        if tokio::time::timeout(MOST_DRAIN_TIME, gateway.tasks.wait()).await.is_err() {
+            tracing::warn!("some work did not finish in time, and will be resumed");
+        }
+        gateway.sends.set_open(false);
+        loops.iter().for_each(JoinHandle::abort);
+        let node = gateway.node;
+        if let Err(error) = gateway.store.write(move |c| store::node::leave(c, node)).await {
+            tracing::warn!(%error, "this node could not sign off");
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Keeps each channel subscribed to its platform, and polls those that have no webhook. One node does
+//! this for each channel, since two pollers would cut each other off.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use channels::{Adapter, SendError};
+use tokio_util::task::AbortOnDropHandle;
+
+use super::channel::Channel;
+use super::{Gateway, intake};
+use crate::domain::id::ChannelId;
+use crate::store::{self, Result};
+
+const FIRST_WAIT: Duration = Duration::from_secs(1);
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
+/// For a server that answers an empty poll at once.
+const SHORTEST_EMPTY_POLL: Duration = Duration::from_millis(250);
+
+#[derive(Default)]
+pub(super) struct Subscriptions(HashMap<ChannelId, (Arc<Channel>, AbortOnDropHandle<()>)>);
+
+impl Subscriptions {
+    pub async fn follow(&mut self, gateway: &Arc<Gateway>) -> Result<()> {
+        let workspaces = if gateway.stopping.is_cancelled() { Vec::new() } else { gateway.catalog.all() };
+        let channels =
+            workspaces.iter().flat_map(|workspace| workspace.channels.values()).filter(|channel| channel.adapter.is_some());
+        let mut wanted: HashMap<_, _> = channels.map(|channel| (channel.id, channel)).collect();
+        if gateway.store.is_shared() && !wanted.is_empty() {
+            let (node, channels) = (gateway.node, wanted.keys().copied().collect());
+            let mine = gateway.store.write(move |c| store::node::claim_subscriptions(c, node, channels)).await?;
+            wanted.retain(|id, _| mine.contains(id));
+        }
+        self.0.retain(|id, (running, _)| wanted.get(id).is_some_and(|channel| Arc::ptr_eq(channel, running)));
+        for (id, channel) in wanted {
+            let start = || (channel.clone(), AbortOnDropHandle::new(tokio::spawn(subscribe(gateway.clone(), channel.clone()))));
+            self.0.entry(id).or_insert_with(start);
+        }
+        Ok(())
+    }
+}
+
+async fn subscribe(gateway: Arc<Gateway>, channel: Arc<Channel>) {
+    let Some(adapter) = &channel.adapter else { return };
+    let hook = gateway.public_url.as_ref().and_then(|url| url.join(&channel.hook_path).ok());
+    persist(&gateway, &channel, || adapter.subscribe(hook.as_ref())).await;
+    let mut cursor = None;
+    while adapter.capabilities().polls {
+        cursor = persist(&gateway, &channel, || poll(&gateway, &channel, adapter.as_ref(), cursor.as_deref())).await;
+    }
+}
+
+/// Stores one batch, and only then returns the cursor that confirms it.
+async fn poll(
+    gateway: &Arc<Gateway>,
+    channel: &Arc<Channel>,
+    adapter: &dyn Adapter,
+    cursor: Option<&str>,
+) -> Result<Option<String>, SendError> {
+    let earliest_end = gateway.clock.instant() + SHORTEST_EMPTY_POLL;
+    let batch = adapter.poll(cursor).await?;
+    if batch.events.is_empty() {
+        gateway.clock.sleep_until(earliest_end).await;
+    }
+    let stored = intake::receive(gateway, channel, batch.events, None).await;
+    stored.map(|()| batch.cursor).map_err(|error| SendError::Retry { after: None, reason: error.to_string() })
+}
+
+async fn persist<T, F: Future<Output = Result<T, SendError>>>(
+    gateway: &Gateway,
+    channel: &Channel,
+    attempt: impl Fn() -> F,
+) -> T {
+    let mut backoff = FIRST_WAIT;
+    loop {
+        let error = match attempt().await {
+            Ok(value) => return value,
+            Err(error) => error,
+        };
+        tracing::warn!(channel = channel.hook_path, %error, "a channel can't get its messages");
+        gateway.clock.sleep(if let SendError::Retry { after: Some(wait), .. } = error { wait } else { backoff }).await;
+        backoff = (backoff * 2).min(LONGEST_WAIT);
+    }
+}

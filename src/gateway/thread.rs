@@ -1,0 +1,83 @@
+//! Writing to a conversation that the transaction has locked. The caller saves its state afterwards.
+
+use std::sync::Arc;
+
+use super::channel::Channel;
+use super::{Tx, claim, outbox};
+use crate::domain::conversation::Conversation;
+use crate::domain::message::{Author, Message};
+use crate::domain::receipt::{Ending, Outcome};
+use crate::domain::reply::Reply;
+use crate::domain::text::storable;
+use crate::store::node::Claim;
+use crate::store::{self, Error, Result};
+
+/// Where a conversation's replies go.
+#[derive(Clone)]
+pub struct Route {
+    pub channel: Arc<Channel>,
+    pub address: String,
+}
+
+impl Route {
+    /// None for a test.
+    pub fn of(tx: &mut Tx<'_>, conversation: &Conversation) -> Result<Option<Self>> {
+        let Some((channel, identity)) = conversation.channel.zip(conversation.identity) else { return Ok(None) };
+        let channel = tx.gateway.catalog.get(conversation.workspace).and_then(|workspace| workspace.channel(channel).cloned());
+        let channel = channel.ok_or_else(|| Error::Unavailable("this node has not loaded the channel yet".to_owned()))?;
+        Ok(Some(Self { channel, address: store::contact::address(tx.c, conversation.workspace, identity)? }))
+    }
+
+    pub(super) fn announce(&self, tx: &mut Tx<'_>) {
+        if self.channel.adapter.is_none() {
+            let (channel, address) = (self.channel.id, self.address.clone());
+            tx.after_commit(move |gateway| gateway.live.announce(channel, address));
+        }
+    }
+}
+
+/// The only way to a customer.
+pub fn reply(
+    tx: &mut Tx<'_>,
+    conversation: &mut Conversation,
+    route: Option<&Route>,
+    by: (Author, String),
+    reply: &Reply,
+) -> Result<Message> {
+    let (author, author_id) = by;
+    let message =
+        Message { author_id: Some(author_id), ..Message::new(conversation.next_seq(), author, reply.text().to_owned(), tx.now) };
+    store::message::insert(tx.c, conversation, &message, None)?;
+    if let Some(route) = route {
+        route.announce(tx);
+        outbox::enqueue(tx, conversation, route, &message, reply)?;
+    }
+    Ok(message)
+}
+
+pub fn private_note(tx: &mut Tx<'_>, conversation: &mut Conversation, person: String, text: String) -> Result<Message> {
+    let message = Message::new(conversation.next_seq(), Author::Person, storable(text), tx.now);
+    let message = Message { author_id: Some(person), private: true, ..message };
+    store::message::insert(tx.c, conversation, &message, None).map(|()| message)
+}
+
+/// Cancels the running turn and the team's unsent replies. The caller then takes the claim away.
+pub fn silence_team(tx: &mut Tx<'_>, conversation: &mut Conversation) -> Result<()> {
+    cancel_turn(tx, conversation)?;
+    outbox::cancel_automated(tx, conversation)
+}
+
+pub fn cancel_turn(tx: &mut Tx<'_>, conversation: &Conversation) -> Result<()> {
+    if !conversation.turn_open {
+        return Ok(());
+    }
+    let claim = Claim::Turn { conversation: conversation.id, fence: conversation.fence };
+    tx.after_commit(move |gateway| gateway.turns.cancel(claim));
+    let ending = Ending { outcome: Outcome::Cancelled, limit: None, reason: None, urgent: false };
+    store::turn::end(tx.c, conversation, &ending, None, tx.now)
+}
+
+/// Starts a turn if the team owes an answer.
+pub fn wake_team(tx: &mut Tx<'_>, conversation: &mut Conversation) -> Result<()> {
+    Route::of(tx, conversation)?.map_or(Ok(()), |route| claim::if_waiting(tx, conversation, route))
+}

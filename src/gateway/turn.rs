@@ -1,0 +1,82 @@
+//! Runs a claimed turn to its commit.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::Gateway;
+pub use super::claim::{Claimed, begin};
+use super::ledger::{Commit, Committed, Ledger};
+use super::slots::Ticket;
+use super::thread::Route;
+use crate::domain::limits::MOST_CRASHES;
+use crate::domain::message::Message;
+use crate::domain::receipt::{Limit, Outcome};
+use crate::runtime::{Draft, Suspended, Turn};
+
+/// A reply that comes sooner needs no indicator, and could be overtaken by it.
+const TYPING_AFTER: Duration = Duration::from_millis(300);
+
+pub(super) async fn run_admitted(gateway: Arc<Gateway>, claimed: Claimed, ticket: Ticket) {
+    let route = claimed.route.clone();
+    tokio::select! {
+        biased;
+        () = ticket.cancelled.cancelled() => {}
+        _ = run(&gateway, claimed) => {}
+        () = show_typing(&gateway, route) => {}
+    }
+}
+
+/// Returns the reply.
+pub async fn run(gateway: &Arc<Gateway>, claimed: Claimed) -> Result<Message, Suspended> {
+    let Claimed { workspace, conversation, route, plan, case, steps, crashes, limited_until } = claimed;
+    let start = gateway.clock.instant();
+    let crew = workspace.crew(plan, &gateway.store).await;
+    let crew = crew.inspect_err(|error| tracing::warn!(%plan, %error, "a plan could not be loaded")).ok().ok_or(Suspended)?;
+    let ledger = Ledger::new(gateway.clone(), &conversation, route, steps.len());
+    let commit = async |draft: Draft, may_redraft| {
+        let (ending, agent) = (draft.ending.clone(), crew.plan.coordinator.agent.clone());
+        let committed = ledger.commit(Commit { draft, agent, may_redraft, quiet_until: limited_until }).await?;
+        if let Committed::Reply(_) = committed {
+            gateway.metrics.count_turn(&ending, gateway.clock.instant() - start);
+            if ending.outcome == Outcome::Fallback {
+                tracing::warn!(conversation = %conversation.id, limit = ending.limit.map(<&str>::from), "a turn ended in the fallback reply");
+            }
+        }
+        Ok(committed)
+    };
+
+    let refusal = match limited_until {
+        Some(_) => Some((Limit::Rate, "Too many messages came in too short a time.")),
+        None => (crashes >= MOST_CRASHES).then_some((Limit::Crashes, "The turn was cut off again and again.")),
+    };
+    if let Some((limit, reason)) = refusal {
+        return match commit(Draft::fallback(&crew.plan, conversation.last_contact_seq, Some(limit), reason.to_owned()), false)
+            .await?
+        {
+            Committed::Reply(message) => Ok(message),
+            Committed::Outdated(_) => Err(Suspended),
+        };
+    }
+    let mut turn = Turn::start(&crew, case, steps, &ledger, &gateway.clock).await?;
+    loop {
+        let draft = turn.compose().await?;
+        let may_redraft = turn.may_redraft(&draft);
+        match commit(draft, may_redraft).await? {
+            Committed::Reply(message) => return Ok(message),
+            Committed::Outdated(news) => turn.outdate(news),
+        }
+    }
+}
+
+/// Never ends.
+async fn show_typing(gateway: &Gateway, route: Option<Route>) {
+    let Some(Route { channel, address }) = route else { return std::future::pending().await };
+    let Some(adapter) = &channel.adapter else {
+        let _typing = gateway.live.typing(channel.id, &address);
+        return std::future::pending().await;
+    };
+    gateway.clock.sleep(TYPING_AFTER).await;
+    loop {
+        tokio::join!(adapter.show_typing(&address), gateway.clock.sleep(adapter.capabilities().typing_every));
+    }
+}

@@ -1,0 +1,12 @@
+//! Sotto, a customer-support gateway. `ARCHITECTURE.md` has the map.
+
+pub mod actions;
+pub mod cli;
+pub mod domain;
+pub mod gateway;
+pub mod knowledge;
+pub mod net;
+pub mod providers;
+pub mod runtime;
+pub mod store;
+pub mod web;

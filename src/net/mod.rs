@@ -1,0 +1,81 @@
+//! The one way out. It refuses private addresses unless the operator has allowed them.
+
+mod guard;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use ipnet::IpNet;
+use rustls::ClientConfig;
+use rustls_platform_verifier::BuilderVerifierExt;
+use url::{Origin, Url};
+
+pub use self::guard::Blocked;
+use self::guard::Guard;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// Longer than a long poll. Model calls have the turn's deadline instead.
+const PLATFORM_TIMEOUT: Duration = Duration::from_secs(40);
+/// Below the idle limit of most servers, since a send on a connection that is closing has an unknown outcome.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
+const USER_AGENT: &str = concat!("sotto/", env!("CARGO_PKG_VERSION"));
+
+#[derive(Clone)]
+pub struct Net {
+    guard: Guard,
+    guarded: reqwest::Client,
+    for_teloxide: reqwest012::Client,
+    /// Providers that the operator named in the environment, and the client that may reach them anywhere.
+    trusted: (Vec<Origin>, reqwest::Client),
+}
+
+/// Both versions of reqwest get the same settings. A redirect or a proxy would get around the guard.
+macro_rules! client {
+    ($reqwest:ident, $tls:expr) => {
+        $reqwest::Client::builder()
+            .use_preconfigured_tls($tls)
+            .redirect($reqwest::redirect::Policy::none())
+            .no_proxy()
+            .connect_timeout(CONNECT_TIMEOUT)
+            .pool_idle_timeout(IDLE_TIMEOUT)
+            .user_agent(USER_AGENT)
+    };
+}
+
+impl Net {
+    pub fn new(allowed: &[IpNet], trusted: &[Url]) -> anyhow::Result<Self> {
+        let (guard, tls) = (Guard::new(allowed), tls()?);
+        let mut with_http2 = tls.clone();
+        with_http2.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
+        Ok(Self {
+            guarded: client!(reqwest, with_http2.clone()).dns_resolver(guard.clone()).build()?,
+            for_teloxide: client!(reqwest012, tls).dns_resolver2(guard.clone()).timeout(PLATFORM_TIMEOUT).build()?,
+            trusted: (trusted.iter().map(Url::origin).collect(), client!(reqwest, with_http2).build()?),
+            guard,
+        })
+    }
+
+    /// A client that may call `url` and other paths on its host.
+    pub fn client(&self, url: &Url) -> Result<reqwest::Client, Blocked> {
+        let (origins, trusted) = &self.trusted;
+        if origins.contains(&url.origin()) {
+            return Ok(trusted.clone());
+        }
+        self.guard.check_literal(url).map(|()| self.guarded.clone())
+    }
+}
+
+impl channels::Network for Net {
+    fn teloxide_client(&self, url: &Url) -> Result<reqwest012::Client, String> {
+        self.guard.check_literal(url).map(|()| self.for_teloxide.clone()).map_err(|blocked| blocked.to_string())
+    }
+}
+
+/// Verifies servers against the system's roots.
+pub fn tls() -> Result<ClientConfig, rustls::Error> {
+    let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
+    Ok(ClientConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()?
+        .with_platform_verifier()?
+        .with_no_client_auth())
+}

@@ -1,0 +1,79 @@
+//! A provider's errors, sorted by what can be done about them.
+
+use std::time::{Duration, SystemTime};
+
+use reqwest::header::HeaderMap;
+use serde_json::Value;
+
+use crate::domain::text::clip;
+
+const DETAIL_BYTES: usize = 500;
+const OUT_OF_MONEY: &[&str] =
+    &["insufficient_quota", "credit_balance", "credit balance", "spend_limit", "usage_limit_exceeded", "usage limits", "perday"];
+const TOO_LONG: &[&str] = &[
+    "context_length_exceeded",
+    "maximum context length",
+    "prompt is too long",
+    "exceeds the maximum number of tokens",
+    "exceed_context_size",
+];
+
+/// The text is for staff, and never reaches a customer or another model.
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum Failure {
+    /// The provider did no work, and may do it later.
+    #[error("{detail}")]
+    Passing { wait: Option<Duration>, detail: String },
+    /// The request left and no usable answer came, so it may have been billed.
+    #[error("{0}")]
+    Lost(String),
+    #[error("the request was too long for the model: {0}")]
+    TooLong(String),
+    #[error("the provider's account is out of money: {0}")]
+    OutOfMoney(String),
+    /// Asking again would not help.
+    #[error("{0}")]
+    Rejected(String),
+}
+
+impl Failure {
+    pub(super) fn from_answer(status: u16, headers: &HeaderMap, body: &str) -> Self {
+        let lower = body.to_lowercase();
+        let says = |signs: &[&str]| signs.iter().any(|sign| lower.contains(sign));
+        let detail = format!("the provider answered {status}: {}", clip(&message(body), DETAIL_BYTES));
+        let may_retry = headers.get("x-should-retry").is_none_or(|value| value != "false");
+        match status {
+            402 => Self::OutOfMoney(detail),
+            400 | 429 if says(OUT_OF_MONEY) => Self::OutOfMoney(detail),
+            413 => Self::TooLong(detail),
+            400 | 422 | 500 if says(TOO_LONG) => Self::TooLong(detail),
+            400 if says(&["tool_use_failed"]) => Self::Lost("the provider could not read the model's tool call".to_owned()),
+            408 | 409 | 429 | 500 | 502..=599 if may_retry => Self::Passing { wait: named_wait(headers), detail },
+            _ => Self::Rejected(detail),
+        }
+    }
+
+    /// Some servers report a failure inside a 200, after the model has started.
+    pub(super) fn from_embedded(error: &Value) -> Self {
+        let code = error.get("code").and_then(Value::as_u64).and_then(|code| code.try_into().ok());
+        match Self::from_answer(code.unwrap_or(502), &HeaderMap::new(), &error.to_string()) {
+            Self::Passing { detail, .. } => Self::Lost(detail),
+            other => other,
+        }
+    }
+}
+
+fn message(body: &str) -> String {
+    let parsed: Value = serde_json::from_str(body).unwrap_or_default();
+    let found =
+        ["/error/message", "/0/error/message", "/message", "/error"].iter().find_map(|path| parsed.pointer(path)?.as_str());
+    found.unwrap_or(body).trim().to_owned()
+}
+
+fn named_wait(headers: &HeaderMap) -> Option<Duration> {
+    let header = |name| headers.get(name)?.to_str().ok().map(str::trim);
+    let number = |name, per_second: f64| Duration::try_from_secs_f64(header(name)?.parse::<f64>().ok()? / per_second).ok();
+    let date =
+        || Some(httpdate::parse_http_date(header("retry-after")?).ok()?.duration_since(SystemTime::now()).unwrap_or_default());
+    number("retry-after-ms", 1000.0).or_else(|| number("retry-after", 1.0)).or_else(date)
+}

@@ -1,0 +1,97 @@
+//! The models that a turn calls, behind one small trait.
+
+pub mod builtin;
+mod chat;
+mod endpoint;
+mod failure;
+mod responses;
+mod tool_call;
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use serde_json::value::RawValue;
+
+pub use self::endpoint::{OPENAI, list_models};
+pub use self::failure::Failure;
+pub use self::tool_call::ToolCall;
+use crate::domain::receipt::Usage;
+use crate::domain::setup::{self, Dialect};
+use crate::net::Net;
+
+#[async_trait]
+pub trait Provider: Send + Sync {
+    /// Makes exactly one request. Retries belong to the turn, which owns the deadline and the budget.
+    async fn complete(&self, request: &Request<'_>) -> Result<Completion, Failure>;
+}
+
+pub fn connect(settings: setup::Provider, net: &Net) -> Arc<dyn Provider> {
+    match settings.kind {
+        Dialect::ChatCompletions => Arc::new(chat::Chat::new(settings, net)),
+        Dialect::Responses => Arc::new(responses::Responses::new(settings, net)),
+    }
+}
+
+/// Stands in for a provider that is gone, or whose settings can't be read.
+pub fn unusable(key: &str) -> Arc<dyn Provider> {
+    struct Unusable(Failure);
+
+    #[async_trait]
+    impl Provider for Unusable {
+        async fn complete(&self, _: &Request<'_>) -> Result<Completion, Failure> {
+            Err(self.0.clone())
+        }
+    }
+    Arc::new(Unusable(Failure::Rejected(format!("the provider `{key}` is not set up"))))
+}
+
+pub struct Request<'a> {
+    pub model: &'a str,
+    pub system: &'a str,
+    pub messages: &'a [Message],
+    pub tools: &'a [Tool],
+    pub output_limit: usize,
+    /// The words that are to be answered. The messages hold them too, so only `builtin` reads this.
+    pub question: &'a str,
+}
+
+#[derive(Debug, Clone)]
+pub enum Message {
+    User(String),
+    /// An earlier reply.
+    Assistant(String),
+    /// A turn with tool calls, as [`Completion::raw`] gave it.
+    Calls(String),
+    ToolResult {
+        call_id: String,
+        text: String,
+        is_error: bool,
+    },
+}
+
+#[derive(Debug, Clone, serde::Serialize)]
+pub struct Tool {
+    pub name: &'static str,
+    pub description: String,
+    /// A JSON Schema.
+    pub parameters: Box<RawValue>,
+}
+
+#[derive(Debug, Default)]
+pub struct Completion {
+    pub text: String,
+    pub calls: Vec<ToolCall>,
+    /// Where there are calls: the model's turn in its provider's JSON, well formed and ready to be sent back.
+    pub raw: String,
+    /// None if the provider reported none.
+    pub usage: Option<Usage>,
+    pub stop: Stop,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub enum Stop {
+    #[default]
+    Finished,
+    CutOff,
+    Refused,
+}

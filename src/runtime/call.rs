@@ -1,0 +1,93 @@
+//! One request to a model, under a deadline and a hold on the budget.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::budget::Hold;
+use super::crew::Seat;
+use super::transcript::Transcript;
+use crate::domain::clock::Clock;
+use crate::domain::receipt::{Limit, Step, Work};
+use crate::domain::text::storable;
+use crate::providers::{Completion, Failure, Request};
+
+const RETRIES: u32 = 2;
+const FIRST_RETRY_MILLIS: u64 = 400;
+
+/// Makes one agent's calls, and keeps count of the failures in a row.
+pub(super) struct Caller<'a> {
+    pub seat: &'a Seat,
+    pub clock: &'a Clock,
+    pub deadline: Instant,
+    pub output_limit: usize,
+    failures: u32,
+}
+
+/// Why a call gave no completion, and what can be done about it.
+pub(super) enum Miss {
+    /// Call again at this time.
+    Retry(Instant),
+    TooLong,
+    Final(Option<Limit>),
+}
+
+impl<'a> Caller<'a> {
+    pub fn new(seat: &'a Seat, clock: &'a Clock, deadline: Instant, output_limit: usize) -> Self {
+        Self { seat, clock, deadline, output_limit, failures: 0 }
+    }
+
+    /// The most that a call can cost.
+    pub fn cost(&self, transcript: &Transcript<'_>) -> usize {
+        transcript.bound() + self.output_limit
+    }
+
+    pub fn is_late(&self) -> bool {
+        self.clock.instant() >= self.deadline
+    }
+
+    /// `hold` must cover [`Self::cost`]. The step's work is left for the caller to fill in.
+    pub async fn call(
+        &mut self,
+        transcript: &Transcript<'_>,
+        question: &str,
+        hold: &mut Hold,
+    ) -> (Step, Result<Completion, Miss>) {
+        let Transcript { system, tools, messages, .. } = transcript;
+        let request = Request { model: &self.seat.model, system, messages, tools, output_limit: self.output_limit, question };
+        let start = self.clock.instant();
+        let result = self.clock.before(self.deadline, self.seat.provider.complete(&request)).await;
+        let usage = result.as_ref().and_then(|result| result.as_ref().ok()?.usage);
+        // A call that reports nothing, or whose answer was lost, may have been billed in full.
+        let tokens = match (&result, usage) {
+            (_, Some(usage)) => usage.total(),
+            (None | Some(Ok(_) | Err(Failure::Lost(_))), None) => self.cost(transcript),
+            (Some(Err(_)), None) => 0,
+        };
+        hold.spend(tokens);
+        let (error, result) = match result {
+            None => (Some("the model did not answer in time".to_owned()), Err(Miss::Final(Some(Limit::Time)))),
+            Some(Err(failure)) => (Some(storable(failure.to_string())), Err(self.judge(&failure))),
+            Some(Ok(completion)) => {
+                self.failures = 0;
+                (None, Ok(completion))
+            }
+        };
+        let (agent, duration_ms) = (self.seat.agent.clone(), self.clock.millis_since(start));
+        (Step { agent, tokens, usage, duration_ms, error, work: Work::Attempt }, result)
+    }
+
+    fn judge(&mut self, failure: &Failure) -> Miss {
+        let named_wait = match failure {
+            Failure::TooLong(_) => return Miss::TooLong,
+            Failure::Passing { wait, .. } if self.failures < RETRIES => *wait,
+            Failure::Lost(_) if self.failures < RETRIES => None,
+            _ => return Miss::Final(None),
+        };
+        let longest = FIRST_RETRY_MILLIS << self.failures;
+        self.failures += 1;
+        let wait = named_wait.unwrap_or_else(|| Duration::from_millis(fastrand::u64(longest / 2..=longest)));
+        let retry_at = self.clock.instant().checked_add(wait).filter(|at| *at < self.deadline);
+        retry_at.map_or(Miss::Final(Some(Limit::Time)), Miss::Retry)
+    }
+}

@@ -1,0 +1,78 @@
+//! One specialist answers one question. This function has no plan and no `consult`, so there are no chains.
+
+use super::budget::Hold;
+use super::call::{Caller, Miss};
+use super::case::Case;
+use super::{Sink, Suspended, prompt};
+use crate::domain::limits::SPECIALIST_CALLS;
+use crate::domain::message::Message;
+use crate::domain::receipt::{Consultation, Limit, Question, Work};
+use crate::domain::reply::{Note, Unusable};
+use crate::providers::{Completion, Message as Said, Stop, ToolCall};
+
+const NO_TOOLS: &str = "You have no tools. Answer in words.";
+
+/// Returns the consultation as recorded, and what the contact wrote meanwhile.
+pub(super) async fn consult(
+    mut caller: Caller<'_>,
+    question: Question,
+    case: &Case,
+    mut hold: Hold,
+    sink: &dyn Sink,
+) -> Result<(Consultation, Vec<Message>), Suspended> {
+    let least = prompt::least_for_specialist(caller.seat, &question.text);
+    let mut spare = hold.tokens().saturating_sub(least + caller.output_limit);
+    let (mut transcript, mut passages) = prompt::specialist(caller.seat, &question.text, case, spare);
+    let mut calls = 0;
+    loop {
+        let (mut step, result) = caller.call(&transcript, &question.text, &mut hold).await;
+        calls += 1;
+        let mut retry_at = caller.clock.instant();
+        let (note, mut limit, mut again) = match result {
+            Ok(completion) if (1..=ToolCall::MOST_AT_ONCE).contains(&completion.calls.len()) => {
+                step.error = Some("the specialist called a tool, and has none".to_owned());
+                transcript.push_calls(completion.raw, completion.usage);
+                for call in completion.calls {
+                    transcript.push(Said::ToolResult { call_id: call.id, text: NO_TOOLS.to_owned(), is_error: true });
+                }
+                (None, None, true)
+            }
+            Ok(completion) => {
+                let note = read_note(&completion).inspect_err(|why| step.error = Some(why.to_string())).ok();
+                let again = note.is_none() && completion.stop == Stop::Finished && calls == 1;
+                (note, (completion.stop == Stop::CutOff).then_some(Limit::Tokens), again)
+            }
+            Err(Miss::Retry(at)) => {
+                retry_at = at;
+                (None, None, true)
+            }
+            Err(Miss::TooLong) => {
+                spare = spare.min(transcript.bytes().saturating_sub(least)) / 2;
+                (transcript, passages) = prompt::specialist(caller.seat, &question.text, case, spare);
+                (None, None, true)
+            }
+            Err(Miss::Final(limit)) => (None, limit, false),
+        };
+        if again && calls == SPECIALIST_CALLS {
+            (limit, again) = (Some(Limit::Calls), false);
+        } else if again && !hold.set(caller.cost(&transcript)) {
+            (limit, again) = (Some(Limit::Tokens), false);
+        }
+        if !again {
+            let consultation = Consultation { question, note, passages, limit };
+            step.work = Work::Consultation(consultation.clone());
+            return Ok((consultation, sink.record(step, case.seen_seq()).await?));
+        }
+        sink.record(step, case.seen_seq()).await?;
+        caller.clock.sleep_until(retry_at).await;
+    }
+}
+
+/// A note that the output limit cut off is still of use to the coordinator.
+fn read_note(completion: &Completion) -> Result<Note, Unusable> {
+    match completion.stop {
+        Stop::Refused => Err(Unusable::Refused),
+        _ if !completion.calls.is_empty() => Err(Unusable::Calls),
+        _ => Note::from_answer(&completion.text),
+    }
+}

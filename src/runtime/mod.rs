@@ -1,0 +1,54 @@
+//! One turn: from unanswered messages to one outcome, under one budget.
+//!
+//! Nothing here knows a database or a channel. Steps go to a [`Sink`], and the caller decides what
+//! becomes of the [`Draft`].
+
+mod budget;
+mod call;
+mod case;
+mod consultation;
+mod crew;
+mod delegation;
+mod prompt;
+mod tools;
+mod transcript;
+mod turn;
+
+use async_trait::async_trait;
+
+pub use self::case::Case;
+pub use self::crew::Crew;
+pub use self::turn::Turn;
+use crate::domain::message::Message;
+use crate::domain::plan::Plan;
+use crate::domain::receipt::{Ending, Limit, Outcome, Step};
+use crate::domain::reply::Reply;
+
+#[async_trait]
+pub trait Sink: Sync {
+    /// Stores a step, and takes the consultations that it grants from the conversation's count.
+    /// Returns what the contact wrote after the message `seen`.
+    async fn record(&self, step: Step, seen: i64) -> Result<Vec<Message>, Suspended>;
+}
+
+/// The turn can't go on here. Whoever holds the conversation next resumes it from its steps.
+#[derive(Debug)]
+pub struct Suspended;
+
+/// A turn's outcome, not yet committed.
+#[derive(Debug, Clone)]
+pub struct Draft {
+    pub reply: Reply,
+    pub ending: Ending,
+    /// The last of the contact's messages that the reply deals with.
+    pub covered_seq: i64,
+    /// The call that gave it. It is stored with the reply, which saves a write.
+    pub step: Option<Step>,
+}
+
+impl Draft {
+    pub fn fallback(plan: &Plan, covered_seq: i64, limit: Option<Limit>, reason: String) -> Self {
+        let ending = Ending { outcome: Outcome::Fallback, limit, reason: Some(reason), urgent: false };
+        Self { reply: Reply::fallback(plan), ending, covered_seq, step: None }
+    }
+}

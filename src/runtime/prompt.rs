@@ -1,0 +1,167 @@
+//! Opens a transcript that fits a given room. The stable text comes first, for providers' caches.
+//!
+//! What customers and other models wrote is quoted as JSON wherever it stands among our own words, so
+//! that it can't pass for them.
+
+use serde_json::Value;
+
+use super::case::{Case, words};
+use super::crew::Seat;
+use super::transcript::{MESSAGE_TOKENS, Transcript};
+use crate::domain::message::{Author, Message};
+use crate::domain::text::{clip, clip_middle};
+use crate::providers::{Message as Said, Tool};
+
+const TO_COORDINATOR: &str = "Your text goes to the customer as it is. Write in their language, state only what you were told, \
+                              and don't mention tools or specialists.";
+const NO_CONSULTATIONS: &str = " No specialist can be asked any more: hand off whatever your notes and knowledge don't cover.";
+const NO_TOOLS: &str = " Reply now, with what you know.";
+const TO_SPECIALIST: &str = "A colleague asks you privately. Answer briefly, and say so if you don't know.";
+
+/// Less of a question than this is not worth a call.
+pub(super) const LEAST_QUESTION_BYTES: usize = 200;
+const NOTED_QUESTION_BYTES: usize = 200;
+const RECENT_BYTES: usize = 4_000;
+const QUOTED_MESSAGE_BYTES: usize = 2_000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stance {
+    Usual,
+    OutOfConsultations,
+    /// The last call, which has no tools.
+    Last,
+}
+
+/// How many tokens each part of a coordinator's opening may take.
+pub(super) struct Room {
+    pub all: usize,
+    /// Kept for each note, even from a long question.
+    pub note: usize,
+    pub history: usize,
+}
+
+pub(super) fn coordinator_frame(seat: &Seat, stance: Stance) -> String {
+    let more = match stance {
+        Stance::Usual => "",
+        Stance::OutOfConsultations => NO_CONSULTATIONS,
+        Stance::Last => NO_TOOLS,
+    };
+    format!("{}\n\n{TO_COORDINATOR}{more}", seat.instructions)
+}
+
+/// History is shortened first, then notes, passages and the question. None if even that is too much.
+pub(super) fn coordinator<'a>(
+    seat: &Seat,
+    stance: Stance,
+    tools: &'a [Tool],
+    case: &Case,
+    room: &Room,
+) -> Option<Transcript<'a>> {
+    let (mut system, question) = (coordinator_frame(seat, stance), case.question());
+    let mut free = room.all.checked_sub(Transcript::least(&system, tools) + MESSAGE_TOKENS)?;
+    let least_question = question.len().min(LEAST_QUESTION_BYTES);
+    let notes: Vec<_> = case.notes().map(note_line).collect();
+    let kept_for_notes = notes.iter().map(|line| line.len().min(room.note)).sum::<usize>().min(free.checked_sub(least_question)?);
+    free -= kept_for_notes;
+    let shown = clip_middle(&question, free);
+    free -= shown.len();
+    add_passages(&mut system, seat, &question, &mut free);
+    free += kept_for_notes;
+    add_notes(&mut system, &notes, &mut free);
+
+    free = free.min(room.history);
+    let history = fitting_history(&case.history, &mut free);
+    if history.len() == case.history.len() {
+        system.push_str(&quoted_tail(
+            "\n\nThe end of this customer's previous conversation:",
+            &case.previous,
+            free.min(RECENT_BYTES),
+        ));
+    }
+    let mut transcript = Transcript::new(system, tools);
+    history.into_iter().skip_while(|said| matches!(said, Said::Assistant(_))).for_each(|said| transcript.push(said));
+    transcript.push(Said::User(shown.into_owned()));
+    Some(transcript)
+}
+
+/// The bound of a specialist's opening with no passage and no conversation.
+pub(super) fn least_for_specialist(seat: &Seat, question: &str) -> usize {
+    specialist(seat, question, &Case::default(), 0).0.bound()
+}
+
+/// With the titles of the passages that it holds. `spare` is the room beyond [`least_for_specialist`].
+pub(super) fn specialist(seat: &Seat, question: &str, case: &Case, mut spare: usize) -> (Transcript<'static>, Vec<String>) {
+    let mut system = format!("{}\n\n{TO_SPECIALIST}", seat.instructions);
+    let titles = if spare > 0 { add_passages(&mut system, seat, question, &mut spare) } else { Vec::new() };
+    let recent = quoted_tail("The conversation:", case.history.iter().chain(&case.unanswered), spare.min(RECENT_BYTES));
+    let mut transcript = Transcript::new(system, &[]);
+    transcript.push(Said::User(format!("{recent}\n\nQuestion: {question}")));
+    (transcript, titles)
+}
+
+fn add_passages(system: &mut String, seat: &Seat, question: &str, free: &mut usize) -> Vec<String> {
+    let mut titles = Vec::new();
+    for hit in seat.passages(question) {
+        let heading = if titles.is_empty() { "\n\nFrom your knowledge:" } else { "" };
+        let text = format!("{heading}\n\n## {}\n{}", hit.title, hit.passage.text);
+        if let Some(left) = free.checked_sub(text.len()) {
+            system.push_str(&text);
+            titles.push(hit.title.to_owned());
+            *free = left;
+        }
+    }
+    titles
+}
+
+fn note_line((alias, question, note): (&str, &str, &str)) -> String {
+    format!("\n\nPrivate note from {alias}, asked {}: {}", Value::from(clip(question, NOTED_QUESTION_BYTES)), Value::from(note))
+}
+
+/// Short notes stay whole, and long ones share the rest evenly.
+fn add_notes(system: &mut String, lines: &[String], free: &mut usize) {
+    let mut lengths: Vec<_> = lines.iter().map(String::len).collect();
+    lengths.sort_unstable();
+    let (mut left, mut most) = (*free, 0);
+    for (length, sharers) in lengths.into_iter().zip((1..=lines.len()).rev()) {
+        most = most.max(length.min(left / sharers));
+        left -= length.min(left / sharers);
+    }
+    for line in lines {
+        let line = clip(line, most.min(*free));
+        system.push_str(&line);
+        *free -= line.len();
+    }
+}
+
+/// The last messages that fit, oldest first. The oldest of them may be shortened.
+fn fitting_history(history: &[Message], free: &mut usize) -> Vec<Said> {
+    let mut fitting = Vec::new();
+    for message in history.iter().rev() {
+        let words = words(message);
+        let Some(most) = free.checked_sub(MESSAGE_TOKENS).filter(|most| *most >= words.len().min(LEAST_QUESTION_BYTES)) else {
+            break;
+        };
+        let text = clip_middle(&words, most).into_owned();
+        *free = most - text.len();
+        fitting.push(if message.author == Author::Contact { Said::User(text) } else { Said::Assistant(text) });
+    }
+    fitting.reverse();
+    fitting
+}
+
+/// The heading and the last messages that fit in `most` bytes, or nothing.
+fn quoted_tail<'a>(
+    heading: &str,
+    messages: impl IntoIterator<Item = &'a Message, IntoIter: DoubleEndedIterator>,
+    most: usize,
+) -> String {
+    let (mut lines, mut free) = (Vec::new(), most.saturating_sub(heading.len()));
+    for message in messages.into_iter().rev() {
+        let speaker = if message.author == Author::Contact { "Customer" } else { "Support" };
+        let line = format!("\n{speaker}: {}", Value::from(clip_middle(&words(message), QUOTED_MESSAGE_BYTES)));
+        let Some(left) = free.checked_sub(line.len()) else { break };
+        lines.push(line);
+        free = left;
+    }
+    if lines.is_empty() { String::new() } else { lines.into_iter().chain([heading.to_owned()]).rev().collect() }
+}

@@ -1,0 +1,102 @@
+use diesel::prelude::*;
+use diesel::{insert_into, update};
+
+use super::schema::conversations::dsl::*;
+use super::{Conn, Result, big};
+use crate::domain::conversation::{Audience, Conversation};
+use crate::domain::id::{ConversationId, IdentityId, WorkspaceId};
+
+/// The columns that change over a conversation's life.
+macro_rules! state {
+    ($it:ident) => {
+        (
+            status.eq($it.stored_status),
+            ends_at.eq($it.ends_at),
+            quiet_until.eq($it.quiet_until),
+            limited_until.eq($it.limited_until),
+            consultations.eq(big($it.consultations)),
+            disclosed.eq($it.disclosed),
+            last_seq.eq($it.last_seq),
+            last_contact_seq.eq($it.last_contact_seq),
+            covered_seq.eq($it.covered_seq),
+            handed_off_seq.eq($it.handed_off_seq),
+            window_ends_at.eq($it.window_ends_at),
+            window_replies.eq(big($it.window_replies)),
+            due_at.eq($it.due_at),
+            node_id.eq($it.node),
+            fence.eq($it.fence),
+            turn.eq($it.turn),
+            turn_open.eq($it.turn_open),
+        )
+    };
+}
+
+pub fn insert(c: &mut Conn, it: &Conversation) -> Result<()> {
+    let fixed = (
+        id.eq(it.id),
+        workspace_id.eq(it.workspace),
+        audience.eq(it.audience),
+        channel_id.eq(it.channel),
+        identity_id.eq(it.identity),
+        number.eq(it.number),
+        is_test.eq(it.is_test),
+        created_at.eq(it.created_at),
+    );
+    q!(c, insert_into(conversations).values((fixed, state!(it))).execute(c))?;
+    Ok(())
+}
+
+/// Stores the state of a conversation that this transaction has locked.
+pub fn save(c: &mut Conn, it: &Conversation) -> Result<()> {
+    q!(c, update(conversations.find(it.id)).set(state!(it)).execute(c))?;
+    Ok(())
+}
+
+pub fn save_consultations(c: &mut Conn, it: &Conversation) -> Result<()> {
+    q!(c, update(conversations.find(it.id)).set(consultations.eq(big(it.consultations))).execute(c))?;
+    Ok(())
+}
+
+pub fn find(c: &mut Conn, workspace: WorkspaceId, key: ConversationId) -> Result<Option<Conversation>> {
+    Ok(q!(c, conversations.find(key).filter(workspace_id.eq(workspace)).get_result(c)).optional()?)
+}
+
+pub fn lock(c: &mut Conn, workspace: WorkspaceId, key: ConversationId) -> Result<Option<Conversation>> {
+    Ok(q!(c, conversations.find(key).filter(workspace_id.eq(workspace)), locked.get_result(c)).optional()?)
+}
+
+pub fn lock_latest(c: &mut Conn, workspace: WorkspaceId, identity: IdentityId) -> Result<Option<Conversation>> {
+    let query = conversations.filter(identity_id.eq(identity)).filter(workspace_id.eq(workspace)).order(number.desc());
+    Ok(q!(c, query, locked.first(c)).optional()?)
+}
+
+/// An identity's conversations with numbers in `numbers`, newest first.
+pub fn of_identity(
+    c: &mut Conn,
+    workspace: WorkspaceId,
+    identity: IdentityId,
+    numbers: (i64, i64),
+    most: usize,
+) -> Result<Vec<Conversation>> {
+    let query = conversations.filter(identity_id.eq(identity)).filter(workspace_id.eq(workspace));
+    Ok(q!(c, query.filter(number.between(numbers.0, numbers.1)).order(number.desc()).limit(big(most)).load(c))?)
+}
+
+/// Customers' conversations, newest first, without tests.
+pub fn page(c: &mut Conn, workspace: WorkspaceId, before: Option<ConversationId>, most: usize) -> Result<Vec<Conversation>> {
+    let query =
+        conversations.filter(workspace_id.eq(workspace)).filter(is_test.eq(false)).filter(audience.eq(Audience::Customer));
+    Ok(q!(c, query.filter(id.lt(before.unwrap_or(ConversationId::LAST))).order(id.desc()).limit(big(most)).load(c))?)
+}
+
+/// The workspaces in which a conversation waits for a turn.
+pub fn waiting_workspaces(c: &mut Conn) -> Result<Vec<WorkspaceId>> {
+    let query = conversations.filter(due_at.is_not_null()).filter(node_id.is_null()).filter(is_test.eq(false));
+    Ok(q!(c, query.select(workspace_id).distinct().load(c))?)
+}
+
+/// Locks those that have waited longest, passing over any that another node is taking.
+pub fn lock_waiting(c: &mut Conn, workspace: WorkspaceId, most: usize) -> Result<Vec<Conversation>> {
+    let query = conversations.filter(workspace_id.eq(workspace)).filter(due_at.is_not_null()).filter(node_id.is_null());
+    Ok(q!(c, query.filter(is_test.eq(false)).order(due_at).limit(big(most)), claimed.load(c))?)
+}

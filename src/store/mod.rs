@@ -1,0 +1,46 @@
+//! Every query, once, for SQLite and PostgreSQL.
+//!
+//! Queries are plain functions of a [`Conn`]. [`Store`] runs them on its own threads.
+
+#[macro_use]
+mod conn;
+
+pub mod contact;
+pub mod conversation;
+mod executor;
+pub mod knowledge;
+pub mod message;
+mod migrate;
+pub mod node;
+pub mod outbox;
+pub mod plan;
+mod schema;
+pub mod setup;
+pub mod token;
+pub mod turn;
+pub mod workspace;
+
+pub use self::conn::{Conn, Database};
+pub use self::executor::Store;
+use crate::domain::vault::VaultError;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the database is unavailable: {0}")]
+    Unavailable(String),
+    #[error("a query failed: {0}")]
+    Query(#[from] diesel::result::Error),
+    #[error("a stored value can't be read: {0}")]
+    Malformed(#[from] serde_json::Error),
+    #[error(transparent)]
+    Vault(#[from] VaultError),
+    #[error("the database has schema {found}, and this version of Sotto knows only {known}; run a newer one")]
+    NewerSchema { found: i64, known: i64 },
+}
+
+/// A count as a `BIGINT`.
+fn big(count: usize) -> i64 {
+    count.try_into().unwrap_or(i64::MAX)
+}

@@ -1,0 +1,89 @@
+//! Nodes, and the claims that they hold on conversations and on parts of the outbox.
+
+use std::collections::{HashMap, HashSet};
+use std::time::Duration;
+
+use diesel::dsl::sql;
+use diesel::prelude::*;
+use diesel::sql_types::BigInt;
+use diesel::{delete, insert_into, select, update};
+
+use super::schema::{conversations, nodes, outbox, subscriptions};
+use super::{Conn, Result};
+use crate::domain::clock::Timestamp;
+use crate::domain::id::{ChannelId, ConversationId, NodeId};
+
+/// Shorter, and a pause in the database makes healthy nodes lose their work.
+/// Longer, and customers wait that much more after a crash.
+const SILENCE: Duration = Duration::from_secs(10);
+
+/// One holding of a turn or a send. It names the holding, so releasing it does nothing once it has changed hands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Claim {
+    Turn { conversation: ConversationId, fence: i64 },
+    Send { part: (ConversationId, i64, i64), attempt: i64 },
+}
+
+/// Renews this node's heartbeat, forgets the nodes that fell silent, and returns the living ones.
+pub fn heartbeat(c: &mut Conn, node: NodeId) -> Result<Vec<NodeId>> {
+    let clock = match c {
+        Conn::Sqlite(_) => "CAST(unixepoch('subsec') * 1000 AS BIGINT)",
+        Conn::Pg(_) => "CAST(extract(epoch FROM clock_timestamp()) * 1000 AS BIGINT)",
+    };
+    let now: Timestamp = q!(c, select(sql::<BigInt>(clock)).get_result(c))?;
+    let seen = nodes::seen_at.eq(now);
+    q!(c, insert_into(nodes::table).values((nodes::id.eq(node), seen)).on_conflict(nodes::id).do_update().set(seen).execute(c))?;
+    let all: Vec<(NodeId, Timestamp)> = q!(c, nodes::table.load(c))?;
+    let (living, silent): (Vec<_>, Vec<_>) = all.into_iter().partition(|(_, seen)| now.since(*seen) < SILENCE);
+    for (node, seen) in silent {
+        q!(c, delete(nodes::table.find(node).filter(nodes::seen_at.eq(seen))).execute(c))?;
+    }
+    Ok(living.into_iter().map(|(node, _)| node).collect())
+}
+
+/// Lets the other nodes take over at once.
+pub fn leave(c: &mut Conn, node: NodeId) -> Result<()> {
+    q!(c, delete(nodes::table.find(node)).execute(c))?;
+    Ok(())
+}
+
+/// Claims those of `channels` that no node has, and returns all that this node has.
+pub fn claim_subscriptions(c: &mut Conn, node: NodeId, mut channels: Vec<ChannelId>) -> Result<HashSet<ChannelId>> {
+    let mut holders: HashMap<ChannelId, NodeId> = q!(c, subscriptions::table.load(c))?.into_iter().collect();
+    channels.retain(|channel| !holders.contains_key(channel));
+    channels.sort();
+    for channel in channels {
+        let row = (subscriptions::channel_id.eq(channel), subscriptions::node_id.eq(node));
+        if q!(c, insert_into(subscriptions::table).values(row).on_conflict_do_nothing().execute(c))? == 1 {
+            holders.insert(channel, node);
+        }
+    }
+    Ok(holders.into_iter().filter(|(_, holder)| *holder == node).map(|(channel, _)| channel).collect())
+}
+
+/// Every claim, with its holder. A test's turn is not among them: nobody waits for it to resume.
+pub fn claims(c: &mut Conn) -> Result<Vec<(NodeId, Claim)>> {
+    let query = conversations::table.filter(conversations::due_at.is_not_null()).filter(conversations::node_id.is_not_null());
+    let columns = (conversations::node_id.assume_not_null(), conversations::id, conversations::fence);
+    let turns: Vec<(NodeId, ConversationId, i64)> =
+        q!(c, query.filter(conversations::is_test.eq(false)).select(columns).load(c))?;
+    let query = outbox::table.filter(outbox::due_at.is_not_null()).filter(outbox::node_id.is_not_null());
+    let columns = (outbox::node_id.assume_not_null(), (outbox::conversation_id, outbox::seq, outbox::part), outbox::attempts);
+    let sends: Vec<(NodeId, (ConversationId, i64, i64), i64)> = q!(c, query.select(columns).load(c))?;
+    let turns = turns.into_iter().map(|(node, conversation, fence)| (node, Claim::Turn { conversation, fence }));
+    Ok(turns.chain(sends.into_iter().map(|(node, part, attempt)| (node, Claim::Send { part, attempt }))).collect())
+}
+
+pub fn release(c: &mut Conn, claim: Claim) -> Result<()> {
+    match claim {
+        Claim::Turn { conversation, fence } => {
+            let held = conversations::table.find(conversation).filter(conversations::fence.eq(fence));
+            q!(c, update(held).set((conversations::node_id.eq(None::<NodeId>), conversations::fence.eq(fence + 1))).execute(c))?
+        }
+        Claim::Send { part, attempt } => {
+            let held = outbox::table.find(part).filter(outbox::attempts.eq(attempt));
+            q!(c, update(held).set(outbox::node_id.eq(None::<NodeId>)).execute(c))?
+        }
+    };
+    Ok(())
+}

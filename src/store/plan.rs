@@ -1,0 +1,52 @@
+use std::collections::HashMap;
+
+use diesel::dsl::max;
+use diesel::insert_into;
+use diesel::prelude::*;
+
+use super::schema::{live_plans, plans};
+use super::{Conn, Result};
+use crate::domain::clock::Timestamp;
+use crate::domain::id::{PlanId, WorkspaceId};
+use crate::domain::plan::{Plan, Responder};
+
+pub fn live(c: &mut Conn, workspace: WorkspaceId) -> Result<HashMap<Responder, (PlanId, Plan)>> {
+    let query = live_plans::table.inner_join(plans::table).filter(live_plans::workspace_id.eq(workspace));
+    let rows: Vec<(String, PlanId, String)> = q!(c, query.select((plans::responder, plans::id, plans::body)).load(c))?;
+    rows.into_iter()
+        .map(|(responder, id, body)| Ok((serde_json::from_value(responder.into())?, (id, serde_json::from_str(&body)?))))
+        .collect()
+}
+
+pub fn get(c: &mut Conn, workspace: WorkspaceId, id: PlanId) -> Result<Plan> {
+    let body: String = q!(c, plans::table.find(id).filter(plans::workspace_id.eq(workspace)).select(plans::body).get_result(c))?;
+    Ok(serde_json::from_str(&body)?)
+}
+
+/// Stores `plan` under the responder's next number, and makes it live.
+pub fn publish(c: &mut Conn, workspace: WorkspaceId, responder: &Responder, plan: &Plan, now: Timestamp) -> Result<()> {
+    let (id, responder) = (PlanId::generate(), responder.to_string());
+    let earlier = plans::table.filter(plans::workspace_id.eq(workspace)).filter(plans::responder.eq(&responder));
+    let last: Option<i64> = q!(c, earlier.select(max(plans::number)).get_result(c))?;
+    let row = (
+        plans::id.eq(id),
+        plans::workspace_id.eq(workspace),
+        plans::responder.eq(&responder),
+        plans::number.eq(last.unwrap_or(0) + 1),
+        plans::body.eq(serde_json::to_string(plan)?),
+        plans::created_at.eq(now),
+    );
+    q!(c, insert_into(plans::table).values(row).execute(c))?;
+    let pointer = live_plans::plan_id.eq(id);
+    let row = (live_plans::workspace_id.eq(workspace), live_plans::responder.eq(&responder), pointer);
+    q!(
+        c,
+        insert_into(live_plans::table)
+            .values(row)
+            .on_conflict(live_plans::table.primary_key())
+            .do_update()
+            .set(pointer)
+            .execute(c)
+    )?;
+    Ok(())
+}

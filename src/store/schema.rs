@@ -1,0 +1,274 @@
+//! The tables of `migrations/`, as diesel sees them.
+
+diesel::table! {
+    installation (id) {
+        id -> BigInt,
+        revision -> BigInt,
+        signing_key -> Binary,
+    }
+}
+
+diesel::table! {
+    nodes (id) {
+        id -> Binary,
+        seen_at -> BigInt,
+    }
+}
+
+diesel::table! {
+    workspaces (id) {
+        id -> Binary,
+        slug -> Text,
+        name -> Text,
+        revision -> BigInt,
+        sample_revision -> Nullable<BigInt>,
+    }
+}
+
+diesel::table! {
+    tokens (digest) {
+        digest -> Binary,
+        id -> Binary,
+        workspace_id -> Binary,
+        role -> Text,
+        created_at -> BigInt,
+    }
+}
+
+diesel::table! {
+    providers (workspace_id, key) {
+        workspace_id -> Binary,
+        key -> Text,
+        settings -> Text,
+        secrets -> Binary,
+    }
+}
+
+diesel::table! {
+    sources (id) {
+        id -> Binary,
+        workspace_id -> Binary,
+        digest -> Binary,
+    }
+}
+
+diesel::table! {
+    passages (source_id, position) {
+        source_id -> Binary,
+        position -> BigInt,
+        workspace_id -> Binary,
+        titles -> Text,
+        text -> Text,
+    }
+}
+
+diesel::table! {
+    agents (workspace_id, key) {
+        workspace_id -> Binary,
+        key -> Text,
+        name -> Text,
+        model -> Text,
+        instructions -> Text,
+        active -> Bool,
+        knowledge -> Text,
+    }
+}
+
+diesel::table! {
+    teams (workspace_id, key) {
+        workspace_id -> Binary,
+        key -> Text,
+        name -> Nullable<Text>,
+        coordinator -> Text,
+        fallback_reply -> Nullable<Text>,
+        hand_off_reply -> Nullable<Text>,
+        limits -> Text,
+    }
+}
+
+diesel::table! {
+    connections (workspace_id, team, position) {
+        workspace_id -> Binary,
+        team -> Text,
+        position -> BigInt,
+        agent -> Text,
+        alias -> Text,
+        hint -> Text,
+        approved -> Bool,
+    }
+}
+
+diesel::table! {
+    plans (id) {
+        id -> Binary,
+        workspace_id -> Binary,
+        responder -> Text,
+        number -> BigInt,
+        body -> Text,
+        created_at -> BigInt,
+    }
+}
+
+diesel::table! {
+    live_plans (workspace_id, responder) {
+        workspace_id -> Binary,
+        responder -> Text,
+        plan_id -> Binary,
+    }
+}
+
+diesel::table! {
+    channels (id) {
+        id -> Binary,
+        workspace_id -> Binary,
+        key -> Text,
+        kind -> Text,
+        responder -> Text,
+        sends_per_second -> Nullable<BigInt>,
+        disclosure -> Nullable<Text>,
+        settings -> Text,
+        secrets -> Binary,
+    }
+}
+
+diesel::table! {
+    subscriptions (channel_id) {
+        channel_id -> Binary,
+        node_id -> Binary,
+    }
+}
+
+diesel::table! {
+    unreadable_payloads (id) {
+        id -> Binary,
+        workspace_id -> Binary,
+        channel_id -> Binary,
+        body -> Binary,
+        created_at -> BigInt,
+    }
+}
+
+diesel::table! {
+    contacts (id) {
+        id -> Binary,
+        workspace_id -> Binary,
+        name -> Nullable<Text>,
+    }
+}
+
+diesel::table! {
+    identities (id) {
+        id -> Binary,
+        workspace_id -> Binary,
+        channel_id -> Binary,
+        address -> Text,
+        contact_id -> Binary,
+    }
+}
+
+diesel::table! {
+    conversations (id) {
+        id -> Binary,
+        workspace_id -> Binary,
+        audience -> Text,
+        channel_id -> Nullable<Binary>,
+        identity_id -> Nullable<Binary>,
+        number -> BigInt,
+        is_test -> Bool,
+        created_at -> BigInt,
+        status -> Text,
+        ends_at -> Nullable<BigInt>,
+        quiet_until -> Nullable<BigInt>,
+        limited_until -> Nullable<BigInt>,
+        consultations -> BigInt,
+        disclosed -> Bool,
+        last_seq -> BigInt,
+        last_contact_seq -> BigInt,
+        covered_seq -> BigInt,
+        handed_off_seq -> BigInt,
+        window_ends_at -> BigInt,
+        window_replies -> BigInt,
+        due_at -> Nullable<BigInt>,
+        node_id -> Nullable<Binary>,
+        fence -> BigInt,
+        turn -> BigInt,
+        turn_open -> Bool,
+    }
+}
+
+diesel::table! {
+    messages (conversation_id, seq) {
+        conversation_id -> Binary,
+        seq -> BigInt,
+        workspace_id -> Binary,
+        author -> Text,
+        author_id -> Nullable<Text>,
+        private -> Bool,
+        identity_id -> Nullable<Binary>,
+        platform_id -> Nullable<Text>,
+        edited_at -> Nullable<BigInt>,
+        text -> Text,
+        created_at -> BigInt,
+    }
+}
+
+diesel::table! {
+    turns (conversation_id, number) {
+        conversation_id -> Binary,
+        number -> BigInt,
+        workspace_id -> Binary,
+        plan_id -> Binary,
+        crashes -> BigInt,
+        started_at -> BigInt,
+        duration_ms -> Nullable<BigInt>,
+        outcome -> Nullable<Text>,
+        limit_met -> Nullable<Text>,
+        reason -> Nullable<Text>,
+        urgent -> Bool,
+        reply_seq -> Nullable<BigInt>,
+    }
+}
+
+diesel::table! {
+    steps (conversation_id, turn, position) {
+        conversation_id -> Binary,
+        turn -> BigInt,
+        position -> BigInt,
+        workspace_id -> Binary,
+        kind -> Text,
+        tokens -> BigInt,
+        detail -> Text,
+    }
+}
+
+diesel::table! {
+    outbox (conversation_id, seq, part) {
+        conversation_id -> Binary,
+        seq -> BigInt,
+        part -> BigInt,
+        workspace_id -> Binary,
+        channel_id -> Binary,
+        address -> Text,
+        body -> Text,
+        automated -> Bool,
+        created_at -> BigInt,
+        delivery -> Text,
+        due_at -> Nullable<BigInt>,
+        node_id -> Nullable<Binary>,
+        attempts -> BigInt,
+        platform_id -> Nullable<Text>,
+        error -> Nullable<Text>,
+        confirm_by -> Nullable<BigInt>,
+    }
+}
+
+diesel::table! {
+    migrations (version) {
+        version -> BigInt,
+    }
+}
+
+diesel::joinable!(live_plans -> plans (plan_id));
+diesel::joinable!(turns -> plans (plan_id));
+diesel::allow_tables_to_appear_in_same_query!(live_plans, plans, turns);
+diesel::allow_tables_to_appear_in_same_query!(conversations, messages, nodes, outbox);

@@ -1,0 +1,148 @@
+//! A workspace's providers, agents, teams and channels, loaded and saved together.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+
+use channels::Secret;
+use diesel::prelude::*;
+use diesel::{delete, insert_into};
+use serde_json::{from_slice, from_str, from_value, to_string, to_vec};
+
+use super::schema::{self, agents, providers, teams};
+use super::{Conn, Result};
+use crate::domain::id::{ChannelId, WorkspaceId};
+use crate::domain::setup::{Agent, Channel, Settings, Setup};
+use crate::domain::team::{Connection, Team};
+use crate::domain::vault::Vault;
+
+#[derive(Queryable, Insertable, AsChangeset)]
+#[diesel(table_name = providers, primary_key(workspace_id, key))]
+struct ProviderRow {
+    workspace_id: WorkspaceId,
+    key: String,
+    settings: String,
+    secrets: Vec<u8>,
+}
+
+#[derive(Queryable, Insertable, AsChangeset)]
+#[diesel(table_name = agents, primary_key(workspace_id, key))]
+struct AgentRow {
+    workspace_id: WorkspaceId,
+    key: String,
+    name: String,
+    model: String,
+    instructions: String,
+    active: bool,
+    knowledge: String,
+}
+
+#[derive(Queryable, Insertable, AsChangeset)]
+#[diesel(table_name = teams, primary_key(workspace_id, key), treat_none_as_null = true)]
+struct TeamRow {
+    workspace_id: WorkspaceId,
+    key: String,
+    name: Option<String>,
+    coordinator: String,
+    fallback_reply: Option<String>,
+    hand_off_reply: Option<String>,
+    limits: String,
+}
+
+#[derive(Queryable, Insertable, AsChangeset)]
+#[diesel(table_name = schema::channels, treat_none_as_null = true)]
+struct ChannelRow {
+    id: ChannelId,
+    workspace_id: WorkspaceId,
+    key: String,
+    kind: String,
+    responder: String,
+    sends_per_second: Option<i64>,
+    disclosure: Option<String>,
+    settings: String,
+    secrets: Vec<u8>,
+}
+
+macro_rules! upsert {
+    ($c:ident, $table:expr, $row:expr) => {{
+        let row = $row;
+        q!($c, insert_into($table).values(&row).on_conflict($table.primary_key()).do_update().set(&row).execute($c))
+    }};
+}
+
+pub fn load(c: &mut Conn, vault: &Vault, workspace: WorkspaceId) -> Result<Setup> {
+    let mut setup = Setup::default();
+    for row in q!(c, providers::table.filter(providers::workspace_id.eq(workspace)).load::<ProviderRow>(c))? {
+        setup.providers.insert(row.key, open(vault, &row.settings, &row.secrets)?);
+    }
+    for row in q!(c, agents::table.filter(agents::workspace_id.eq(workspace)).load::<AgentRow>(c))? {
+        let AgentRow { key, name, instructions, active, .. } = row;
+        let (model, knowledge) = (from_value(row.model.into())?, from_str(&row.knowledge)?);
+        setup.agents.insert(key, Agent { name, model, instructions, active, knowledge });
+    }
+    for row in q!(c, teams::table.filter(teams::workspace_id.eq(workspace)).load::<TeamRow>(c))? {
+        let TeamRow { key, name, coordinator, fallback_reply, hand_off_reply, .. } = row;
+        let (limits, specialists) = (from_str(&row.limits)?, load_connections(c, workspace, &key)?);
+        setup.teams.insert(key, Team { name, coordinator, fallback_reply, hand_off_reply, limits, specialists });
+    }
+    for row in q!(c, schema::channels::table.filter(schema::channels::workspace_id.eq(workspace)).load::<ChannelRow>(c))? {
+        let ChannelRow { id, key, kind, disclosure, .. } = row;
+        let sends_per_second = row.sends_per_second.and_then(|rate| NonZeroU32::new(rate.try_into().ok()?));
+        let (responder, settings) = (from_value(row.responder.into())?, open(vault, &row.settings, &row.secrets)?);
+        setup.channels.insert(key, Channel { id, kind, responder, sends_per_second, disclosure, settings });
+    }
+    Ok(setup)
+}
+
+pub fn save(c: &mut Conn, vault: &Vault, workspace_id: WorkspaceId, setup: Setup) -> Result<()> {
+    for (key, provider) in setup.providers {
+        let (settings, secrets) = seal(vault, &provider)?;
+        upsert!(c, providers::table, ProviderRow { workspace_id, key, settings, secrets })?;
+    }
+    for (key, Agent { name, model, instructions, active, knowledge }) in setup.agents {
+        let (model, knowledge) = (model.into(), to_string(&knowledge)?);
+        upsert!(c, agents::table, AgentRow { workspace_id, key, name, model, instructions, active, knowledge })?;
+    }
+    for (key, Team { name, coordinator, fallback_reply, hand_off_reply, limits, specialists }) in setup.teams {
+        let limits = to_string(&limits)?;
+        upsert!(
+            c,
+            teams::table,
+            TeamRow { workspace_id, key: key.clone(), name, coordinator, fallback_reply, hand_off_reply, limits }
+        )?;
+        replace_connections(c, workspace_id, &key, specialists)?;
+    }
+    for (key, Channel { id, kind, responder, sends_per_second, disclosure, settings }) in setup.channels {
+        let (settings, secrets) = seal(vault, &settings)?;
+        let (responder, sends_per_second) = (responder.into(), sends_per_second.map(|rate| rate.get().into()));
+        let row = ChannelRow { id, workspace_id, key, kind, responder, sends_per_second, disclosure, settings, secrets };
+        upsert!(c, schema::channels::table, row)?;
+    }
+    Ok(())
+}
+
+fn load_connections(c: &mut Conn, workspace: WorkspaceId, key: &str) -> Result<Vec<Connection>> {
+    use super::schema::connections::dsl::*;
+    let members = connections.filter(workspace_id.eq(workspace)).filter(team.eq(key));
+    Ok(q!(c, members.order(position).select((agent, alias, hint, approved)).load(c))?)
+}
+
+fn replace_connections(c: &mut Conn, workspace: WorkspaceId, key: &str, specialists: Vec<Connection>) -> Result<()> {
+    use super::schema::connections::dsl::*;
+    q!(c, delete(connections.filter(workspace_id.eq(workspace)).filter(team.eq(key))).execute(c))?;
+    for (place, each) in (0..).zip(specialists) {
+        let row = (workspace_id.eq(workspace), team.eq(key), position.eq(place));
+        let member = (agent.eq(each.agent), alias.eq(each.alias), hint.eq(each.hint), approved.eq(each.approved));
+        q!(c, insert_into(connections).values((row, member)).execute(c))?;
+    }
+    Ok(())
+}
+
+fn seal(vault: &Vault, settings: &Settings) -> Result<(String, Vec<u8>)> {
+    let secrets: BTreeMap<_, _> = settings.secrets.iter().map(|(key, secret)| (key, secret.expose())).collect();
+    Ok((to_string(&settings.open)?, vault.seal(&to_vec(&secrets)?)?))
+}
+
+fn open(vault: &Vault, settings: &str, secrets: &[u8]) -> Result<Settings> {
+    let secrets: BTreeMap<String, Secret> = from_slice(&vault.open(secrets)?)?;
+    Ok(Settings { open: from_str(settings)?, secrets })
+}

@@ -1,0 +1,81 @@
+//! Turns and their steps. Each function takes the conversation, and means its current turn.
+
+use diesel::prelude::*;
+use diesel::{insert_into, update};
+
+use super::schema::{plans, steps, turns};
+use super::{Conn, Result, big};
+use crate::domain::clock::Timestamp;
+use crate::domain::conversation::Conversation;
+use crate::domain::id::PlanId;
+use crate::domain::receipt::{Ending, Receipt, Step, TurnRecord};
+
+pub fn start(c: &mut Conn, conversation: &Conversation, plan: PlanId, now: Timestamp) -> Result<()> {
+    let place = (
+        turns::conversation_id.eq(conversation.id),
+        turns::number.eq(conversation.turn),
+        turns::workspace_id.eq(conversation.workspace),
+    );
+    q!(
+        c,
+        insert_into(turns::table)
+            .values((place, turns::plan_id.eq(plan), turns::crashes.eq(0), turns::started_at.eq(now)))
+            .execute(c)
+    )?;
+    Ok(())
+}
+
+/// Counts one more crash. Returns the turn's plan and the count.
+pub fn resume(c: &mut Conn, conversation: &Conversation) -> Result<(PlanId, usize)> {
+    let change = update(turns::table.find((conversation.id, conversation.turn))).set(turns::crashes.eq(turns::crashes + 1));
+    let (plan, crashes): (PlanId, i64) = q!(c, change.returning((turns::plan_id, turns::crashes)).get_result(c))?;
+    Ok((plan, crashes.try_into().unwrap_or_default()))
+}
+
+pub fn end(c: &mut Conn, conversation: &Conversation, ending: &Ending, reply: Option<i64>, now: Timestamp) -> Result<()> {
+    let result = (turns::outcome.eq(ending.outcome), turns::limit_met.eq(ending.limit), turns::reply_seq.eq(reply));
+    let hand_off = (turns::reason.eq(&ending.reason), turns::urgent.eq(ending.urgent));
+    let duration = turns::duration_ms.eq((now.into_sql::<diesel::sql_types::BigInt>() - turns::started_at).nullable());
+    q!(c, update(turns::table.find((conversation.id, conversation.turn))).set((result, hand_off, duration)).execute(c))?;
+    Ok(())
+}
+
+pub fn add_step(c: &mut Conn, conversation: &Conversation, position: usize, step: &Step) -> Result<()> {
+    let row = (
+        steps::conversation_id.eq(conversation.id),
+        steps::turn.eq(conversation.turn),
+        steps::position.eq(big(position)),
+        steps::workspace_id.eq(conversation.workspace),
+        steps::kind.eq(<&str>::from(&step.work)),
+        steps::tokens.eq(big(step.tokens)),
+        steps::detail.eq(serde_json::to_string(step)?),
+    );
+    q!(c, insert_into(steps::table).values(row).execute(c))?;
+    Ok(())
+}
+
+pub fn steps(c: &mut Conn, conversation: &Conversation, turn: i64) -> Result<Vec<Step>> {
+    let query = steps::table.filter(steps::conversation_id.eq(conversation.id)).filter(steps::turn.eq(turn));
+    parse(&q!(c, query.order(steps::position).select(steps::detail).load(c))?)
+}
+
+/// The consultations of the turns before the current one.
+pub fn earlier_consultations(c: &mut Conn, conversation: &Conversation) -> Result<Vec<Step>> {
+    let query = steps::table.filter(steps::conversation_id.eq(conversation.id)).filter(steps::turn.lt(conversation.turn));
+    let query = query.filter(steps::kind.eq("consultation")).order((steps::turn, steps::position));
+    parse(&q!(c, query.limit(big(conversation.consultations)).select(steps::detail).load(c))?)
+}
+
+/// Newest first.
+pub fn receipts(c: &mut Conn, conversation: &Conversation, before: Option<i64>, most: usize) -> Result<Vec<Receipt>> {
+    use super::schema::turns::dsl::*;
+    let query =
+        turns.inner_join(plans::table).filter(conversation_id.eq(conversation.id)).filter(number.lt(before.unwrap_or(i64::MAX)));
+    let columns = (number, plans::number, started_at, duration_ms, outcome, limit_met, reason, urgent, reply_seq);
+    let records: Vec<TurnRecord> = q!(c, query.order(number.desc()).limit(big(most)).select(columns).load(c))?;
+    records.into_iter().map(|turn| Ok(Receipt { steps: self::steps(c, conversation, turn.number)?, turn })).collect()
+}
+
+fn parse(details: &[String]) -> Result<Vec<Step>> {
+    details.iter().map(|detail| Ok(serde_json::from_str(detail)?)).collect()
+}

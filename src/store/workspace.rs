@@ -1,0 +1,50 @@
+//! Workspaces, and the one row that the whole installation shares.
+
+use diesel::prelude::*;
+use diesel::{insert_into, update};
+
+use super::schema::{installation, workspaces};
+use super::{Conn, Result};
+use crate::domain::id::WorkspaceId;
+use crate::domain::vault::{Signer, Vault, random_bytes};
+
+#[derive(Debug, Clone, Queryable, Insertable, AsChangeset)]
+#[diesel(table_name = workspaces)]
+pub struct Workspace {
+    pub id: WorkspaceId,
+    pub slug: String,
+    pub name: String,
+    pub revision: i64,
+    pub sample_revision: Option<i64>,
+}
+
+/// Makes the signing key on first use. Failing to open it later shows that the secret key is wrong.
+pub fn signer(c: &mut Conn, vault: &Vault) -> Result<Signer> {
+    let row = (installation::id.eq(1), installation::revision.eq(0), installation::signing_key.eq(vault.seal(&random_bytes())?));
+    q!(c, insert_into(installation::table).values(row).on_conflict_do_nothing().execute(c))?;
+    let sealed: Vec<u8> = q!(c, installation::table.select(installation::signing_key).get_result(c))?;
+    Ok(Signer::new(&vault.open(&sealed)?)?)
+}
+
+/// Starts a change to a set-up. Other changes wait for this transaction, so revisions commit in order.
+pub fn next_revision(c: &mut Conn) -> Result<i64> {
+    let next = installation::revision.eq(installation::revision + 1);
+    Ok(q!(c, update(installation::table).set(next).returning(installation::revision).get_result(c))?)
+}
+
+pub fn changed_since(c: &mut Conn, revision: i64) -> Result<Vec<Workspace>> {
+    Ok(q!(c, workspaces::table.filter(workspaces::revision.gt(revision)).order(workspaces::slug).load(c))?)
+}
+
+pub fn all(c: &mut Conn) -> Result<Vec<Workspace>> {
+    changed_since(c, 0)
+}
+
+pub fn find(c: &mut Conn, slug: &str) -> Result<Option<Workspace>> {
+    Ok(q!(c, workspaces::table.filter(workspaces::slug.eq(slug)).get_result(c)).optional()?)
+}
+
+pub fn save(c: &mut Conn, workspace: &Workspace) -> Result<()> {
+    q!(c, insert_into(workspaces::table).values(workspace).on_conflict(workspaces::id).do_update().set(workspace).execute(c))?;
+    Ok(())
+}

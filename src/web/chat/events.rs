@@ -1,0 +1,77 @@
+//! A visitor's stream of server-sent events. It ends on any trouble, and the client resumes it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use actix_sse::{Data as EventData, Event, Sse};
+use actix_web::web::Data;
+use actix_web::{HttpRequest, Responder};
+use futures_util::{StreamExt, stream};
+use serde_json::json;
+
+use super::Visitor;
+use super::feed::{self, Cursor};
+use crate::gateway::Gateway;
+use crate::gateway::live::Watch;
+use crate::web::error::{HttpError, HttpResult};
+use crate::web::{Site, request};
+
+/// Below the idle limit of common proxies.
+const KEEP_ALIVE: Duration = Duration::from_secs(20);
+/// Another node's reply gives this one no signal.
+const LOOK_FOR_OTHER_NODES: Duration = Duration::from_secs(1);
+
+struct Listener {
+    gateway: Arc<Gateway>,
+    visitor: Visitor,
+    watch: Watch,
+    cursor: Cursor,
+    /// The signal's count at the last read.
+    read_at: Option<u64>,
+    typing: bool,
+}
+
+pub(super) async fn stream(request: HttpRequest, visitor: Visitor, site: Data<Site>) -> HttpResult<impl Responder> {
+    let gateway = site.gateway.clone();
+    let watch = gateway.live.watch(visitor.channel.id, &visitor.address);
+    let cursor = match request::header(&request, "last-event-id").filter(|id| !id.is_empty()) {
+        Some(id) => Cursor::parse(id).ok_or_else(|| HttpError::bad_request("Last-Event-ID is not the id of a message"))?,
+        None => feed::after(&gateway, &visitor, Cursor::default(), 1).await?.pop().map(|item| item.id).unwrap_or_default(),
+    };
+    let listener = Listener { gateway, visitor, watch, cursor, read_at: None, typing: false };
+    let batches = stream::unfold(listener, async |mut listener| Some((stream::iter(listener.next().await?), listener)));
+    // Some proxies and browsers report the stream as open only at its first byte.
+    let events = stream::iter([Event::Comment("open".into())]).chain(batches.flatten());
+    Ok(Sse::from_infallible_stream(events).with_keep_alive(KEEP_ALIVE).customize().insert_header(("x-accel-buffering", "no")))
+}
+
+impl Listener {
+    async fn next(&mut self) -> Option<Vec<Event>> {
+        loop {
+            let events = self.news().await?;
+            if !events.is_empty() {
+                return Some(events);
+            }
+            tokio::select! {
+                () = self.gateway.stopping.cancelled() => return None,
+                changed = self.watch.signal.changed() => changed.ok()?,
+                () = tokio::time::sleep(LOOK_FOR_OTHER_NODES), if self.gateway.store.is_shared() => self.read_at = None,
+            }
+        }
+    }
+
+    async fn news(&mut self) -> Option<Vec<Event>> {
+        let (signal, mut events) = (*self.watch.signal.borrow_and_update(), Vec::new());
+        if self.read_at.replace(signal.messages) != Some(signal.messages) {
+            for item in feed::after(&self.gateway, &self.visitor, self.cursor, usize::MAX).await.ok()? {
+                self.cursor = item.id;
+                events.push(EventData::new(serde_json::to_string(&item).ok()?).id(item.id.to_string()).event("message").into());
+            }
+        }
+        if self.typing != (signal.turns > 0) {
+            self.typing = !self.typing;
+            events.push(EventData::new(json!({ "typing": self.typing }).to_string()).event("typing").into());
+        }
+        Some(events)
+    }
+}
