@@ -16,6 +16,9 @@ use crate::providers::{self, Provider};
 use crate::runtime::Crew;
 use crate::store::{self, Conn};
 
+/// None for a plan with no knowledge.
+type LazyIndex = OnceCell<Option<Arc<Index>>>;
+
 #[derive(Default)]
 pub struct Catalog {
     by_slug: RwLock<HashMap<String, Arc<Workspace>>>,
@@ -34,7 +37,7 @@ pub struct Workspace {
     pub plans: HashMap<Responder, (PlanId, Plan)>,
     providers: BTreeMap<String, Arc<dyn Provider>>,
     /// These outlive the revision, for as long as their plan is live.
-    indexes: Mutex<HashMap<PlanId, Arc<OnceCell<Option<Arc<Index>>>>>>,
+    indexes: Mutex<HashMap<PlanId, Arc<LazyIndex>>>,
     crews: Mutex<HashMap<PlanId, Arc<Crew>>>,
 }
 

@@ -45,6 +45,7 @@ pub enum Database {
     Postgres(Box<tokio_postgres::Config>, MakeRustlsConnect),
 }
 
+#[expect(clippy::large_enum_variant, reason = "there is one for each thread")]
 pub enum Conn {
     Sqlite(SqliteConnection),
     Pg(AsyncConnectionWrapper<AsyncPgConnection>),

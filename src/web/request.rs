@@ -16,7 +16,7 @@ pub(super) fn site(request: &HttpRequest) -> HttpResult<&Data<Site>> {
     request.app_data().ok_or_else(|| HttpError::internal("the routes have no site"))
 }
 
-pub(super) fn header<'a>(request: &'a HttpRequest, name: impl header::AsHeaderName) -> Option<&'a str> {
+pub(super) fn header(request: &HttpRequest, name: impl header::AsHeaderName) -> Option<&str> {
     request.headers().get(name)?.to_str().ok()
 }
 

@@ -10,23 +10,15 @@ const UNREADABLE: &str = "[A message of a kind that can't be shown]";
 const QUOTE_CHARACTERS: usize = 300;
 
 pub(super) fn from_body(bot_id: &str, body: &[u8]) -> Option<Event> {
-    match serde_json::from_slice(body) {
-        // Here teloxide leaves out what it could not parse, unlike in a poll.
-        Ok(Update { kind: UpdateKind::Error(_), .. }) | Err(_) => match serde_json::from_slice(body) {
-            Ok(update) => salvage(bot_id, &update),
-            Err(_) => Some(Event::Unreadable(body.to_vec())),
-        },
-        Ok(update) => from_update(bot_id, update),
-    }
-}
-
-pub(super) fn from_update(bot_id: &str, update: Update) -> Option<Event> {
-    let (message, edited) = match update.kind {
-        UpdateKind::Message(message) => (message, false),
-        UpdateKind::EditedMessage(message) => (message, true),
-        UpdateKind::Error(update) => return salvage(bot_id, &update),
-        _ => return None,
+    let (message, edited) = match serde_json::from_slice(body).map(|update: Update| update.kind) {
+        Ok(UpdateKind::Message(message)) => (message, false),
+        Ok(UpdateKind::EditedMessage(message)) => (message, true),
+        Ok(UpdateKind::Error(_)) | Err(_) => return salvage(bot_id, body),
+        Ok(_) => return None,
     };
+    if matches!(message.kind, MessageKind::Empty {}) {
+        return salvage(bot_id, body);
+    }
     // A live location arrives as a stream of edits.
     if !message.chat.is_private() || (edited && message.location().is_some()) {
         return None;
@@ -44,7 +36,7 @@ pub(super) fn from_update(bot_id: &str, update: Update) -> Option<Event> {
 fn words(message: &Message) -> Option<String> {
     let media = match &message.kind {
         MessageKind::Common(common) => describe(&common.media_kind),
-        MessageKind::Dice(_) | MessageKind::Empty {} => Some(UNREADABLE.to_owned()),
+        MessageKind::Dice(_) => Some(UNREADABLE.to_owned()),
         _ => return None,
     };
     let quoted = message.quote().map(|quote| quote.text.as_str()).or_else(|| message.reply_to_message().and_then(text));
@@ -81,8 +73,8 @@ fn describe(media: &MediaKind) -> Option<String> {
     })
 }
 
-/// teloxide rejects a whole update for one field that is newer than it. The customer is still answered.
-fn salvage(bot_id: &str, update: &Value) -> Option<Event> {
+/// teloxide rejects or empties a whole message for one field that is newer than it. The customer is still answered.
+fn salvage(bot_id: &str, body: &[u8]) -> Option<Event> {
     #[derive(Deserialize)]
     struct Bare {
         message_id: i64,
@@ -97,7 +89,8 @@ fn salvage(bot_id: &str, update: &Value) -> Option<Event> {
         r#type: String,
     }
 
-    let unreadable = || Event::Unreadable(update.to_string().into_bytes());
+    let unreadable = || Event::Unreadable(body.to_vec());
+    let update: Value = serde_json::from_slice(body).unwrap_or_default();
     let Some(message) = update.get("message").or(update.get("edited_message")) else {
         return update.get("update_id").is_none().then(unreadable);
     };

@@ -4,6 +4,7 @@
 mod errors;
 mod inbound;
 mod outbound;
+mod polling;
 mod settings;
 
 use std::num::NonZeroU32;
@@ -23,8 +24,6 @@ use crate::{Adapter, Batch, Capabilities, Event, Hook, Length, Network, RichText
 
 /// Telegram remembers the last list that anyone sent, so it goes with every request that takes one.
 const WANTED: [AllowedUpdate; 2] = [AllowedUpdate::Message, AllowedUpdate::EditedMessage];
-/// Well under the client's own time limit.
-const POLL_SECONDS: u32 = 25;
 const SENDS_PER_SECOND: NonZeroU32 = NonZeroU32::new(30).unwrap();
 
 pub(crate) struct Telegram {
@@ -82,15 +81,7 @@ impl Adapter for Telegram {
     }
 
     async fn poll(&self, cursor: Option<&str>) -> Result<Batch, SendError> {
-        let mut request = self.bot()?.get_updates();
-        request.offset = cursor.and_then(|cursor| cursor.parse().ok());
-        request.timeout = Some(POLL_SECONDS);
-        request.allowed_updates = Some(WANTED.to_vec());
-        let updates = request.send().await.map_err(classify)?;
-        // No cursor after an empty batch: following a quiet week the next id is random, and may be lower.
-        let cursor = updates.last().map(|update| update.id.as_offset().to_string());
-        let events = updates.into_iter().filter_map(|update| inbound::from_update(&self.bot_id, update)).collect();
-        Ok(Batch { events, cursor })
+        polling::next_batch(self.bot()?, &self.bot_id, cursor).await
     }
 
     async fn send(&self, to: &str, part: &RichText) -> Result<String, SendError> {

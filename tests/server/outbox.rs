@@ -1,0 +1,91 @@
+//! Order, retries and doubt on the way out.
+
+use crate::support::prelude::*;
+use crate::support::telegram::{SEND, TOKEN, refusal};
+
+fn throttled(seconds: u64) -> Answer {
+    refusal(429, "Too Many Requests").with(|body| body["parameters"] = json!({ "retry_after": seconds }))
+}
+
+#[tokio::test]
+async fn a_throttled_reply_holds_back_the_next_and_goes_without_asking_the_model_again() {
+    let app = TestApp::on_telegram().await;
+    app.model.script("front", [say("First"), say("Second")]);
+    app.telegram.script(SEND, [throttled(300)]);
+    for text in ["One", "Two"] {
+        app.telegram_says(text).await;
+        app.settle().await;
+    }
+    assert_eq!(app.telegram_texts(), ["First"]);
+    app.skip(300);
+    app.telegram.called(SEND, 3).await;
+    assert_eq!(app.telegram_texts(), ["First", "First", "Second"]);
+    assert_eq!(app.model.all_calls().len(), 2);
+}
+
+#[tokio::test]
+async fn a_reply_that_waits_survives_a_restart() {
+    let mut app = TestApp::on_telegram().await;
+    app.telegram.script(SEND, [throttled(300)]);
+    app.telegram_says("Hello").await;
+    app.settle().await;
+    app.restart().await;
+    app.skip(300);
+    eventually("the reply", async || app.staff.parts().await[0]["delivery"] == "sent").await;
+    assert_eq!(app.telegram_texts().len(), 2);
+}
+
+#[tokio::test]
+async fn passing_errors_are_retried_for_a_day_and_then_a_person_is_called() {
+    let app = TestApp::on_telegram().await;
+    app.telegram.usually(|_| Answer::new(502, "<html>Bad Gateway</html>"));
+    app.telegram_says("Hello").await;
+    app.telegram.called(SEND, 2).await;
+    assert_eq!(app.staff.status().await, "automated");
+    app.skip(24 * 3600);
+    eventually("the failure", async || app.staff.parts().await[0]["delivery"] == "failed").await;
+    assert_eq!(app.staff.status().await, "needs_person");
+}
+
+#[tokio::test]
+async fn a_send_that_got_no_answer_is_not_repeated_and_calls_a_person_after_a_minute() {
+    let app = TestApp::on_telegram().await;
+    app.telegram.script(SEND, [Answer::cut_off()]);
+    app.telegram_says("Hello").await;
+    app.settle().await;
+    let parts = app.staff.parts().await;
+    assert!(parts[0]["delivery"] == "unconfirmed" && !parts.to_string().contains(TOKEN), "{parts}");
+    assert_eq!(app.staff.status().await, "automated");
+
+    app.skip(60);
+    eventually("a person to be called", async || app.staff.status().await == "needs_person").await;
+    assert_eq!(app.telegram_texts().len(), 1);
+}
+
+#[tokio::test]
+async fn a_refusal_is_kept_with_its_reason_and_blocks_nothing() {
+    let app = TestApp::on_telegram().await;
+    app.telegram.script(SEND, [refusal(403, "Forbidden: bot was blocked by the user")]);
+    app.telegram_says("Hello").await;
+    app.settle().await;
+    let parts = app.staff.parts().await;
+    assert!(parts[0]["delivery"] == "failed" && parts.to_string().contains("blocked"), "{parts}");
+    assert_eq!(app.staff.status().await, "needs_person");
+    app.telegram_says("Again").await;
+    app.settle().await;
+    assert_eq!(app.staff.parts().await[0]["delivery"], "sent");
+}
+
+#[tokio::test]
+async fn taking_over_cancels_the_teams_unsent_reply() {
+    let app = TestApp::on_telegram().await;
+    app.model.script("front", [say("Too late")]);
+    app.telegram.script(SEND, [throttled(300)]);
+    app.telegram_says("Hello").await;
+    app.settle().await;
+    app.staff.write("A person here.", false).await;
+    app.skip(300);
+    app.settle().await;
+    assert_eq!(app.telegram_texts(), ["Too late", "A person here."]);
+    assert_eq!(app.staff.messages().await[1]["parts"][0]["delivery"], "cancelled");
+}

@@ -1,0 +1,41 @@
+pub mod app;
+pub mod browser;
+pub mod fake;
+pub mod home;
+pub mod http;
+pub mod model;
+pub mod staff;
+pub mod telegram;
+pub mod visitor;
+
+use std::time::Duration;
+
+use serde_json::Value;
+
+pub mod prelude {
+    pub use serde_json::{Value, json};
+
+    pub use super::app::{FALLBACK, HAND_OFF, TestApp, team};
+    pub use super::fake::{Answer, Gate};
+    pub use super::home::Home;
+    pub use super::model::{consult, hand_off, say, tool_calls};
+    pub use super::{column, eventually};
+}
+
+/// Only a failing test waits this long.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+pub async fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) {
+    let wait = async {
+        while !holds().await {
+            tokio::time::sleep(Duration::from_millis(5)).await;
+        }
+    };
+    assert!(tokio::time::timeout(PATIENCE, wait).await.is_ok(), "gave up waiting for {what}");
+}
+
+/// One field of each item of a JSON list, as text.
+pub fn column(items: &Value, field: &str) -> Vec<String> {
+    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    items.as_array().unwrap_or_else(|| panic!("not a list: {items}")).iter().map(|item| text(&item[field])).collect()
+}
