@@ -22,7 +22,7 @@ async fn a_bad_file_changes_nothing_and_its_error_names_the_line_the_key_and_the
         ("[channels.web]", rival, "coordinator = \"front\"\n[", &["teams.twin.coordinator", "support"]),
         ("\n\n[channels.web]", "limits = { seconds = 91 }\n[channels.web]", "limits", &["limits.seconds", "1 to 90"]),
         ("\n\n[channels.web]", "limits = { consultations = 6 }\n[channels.web]", "limits", &["limits.consultations", "0 to 5"]),
-        ("\"model-key\"", "{ env = \"NO_SUCH_KEY\" }", "NO_SUCH_KEY", &["providers.main.api_key", "NO_SUCH_KEY"]),
+        ("\"model-key\"", "{ env = \"NO_SUCH_KEY\" }", "NO_SUCH_KEY", &["providers.main.api_key", "set it for this command"]),
         (TOKEN, "nonsense", "nonsense", &["channels.telegram.token", "BotFather"]),
         ("kind = \"web\"", "kind = \"webb\"", "webb", &["channels.web.kind", "`web`"]),
         (

@@ -80,8 +80,21 @@
 
     #log = element('div', { role: 'log', 'aria-label': 'Conversation' });
     #unsent = element('div');
-    #typing = element('p', { class: 'typing', hidden: '', role: 'status', 'aria-label': 'A reply is on its way' }, element('i'), element('i'), element('i'));
-    #scroller = element('div', { class: 'thread', tabindex: '0' }, element('p', { class: 'greeting' }, script.dataset.greeting ?? 'Hello! How can we help?'), this.#log, this.#unsent, this.#typing);
+    #typing = element(
+      'p',
+      { class: 'typing', hidden: '', role: 'status', 'aria-label': 'A reply is on its way' },
+      element('i'),
+      element('i'),
+      element('i'),
+    );
+    #scroller = element(
+      'div',
+      { class: 'thread', tabindex: '0' },
+      element('p', { class: 'greeting' }, script.dataset.greeting ?? 'Hello! How can we help?'),
+      this.#log,
+      this.#unsent,
+      this.#typing,
+    );
     #notice = element('p', { class: 'notice', role: 'alert' });
     #input = element('textarea', { rows: '1', dir: 'auto', 'aria-label': 'Your message', placeholder: 'Write a message' });
     #launcher = element('button', { class: 'launcher', type: 'button', 'aria-expanded': 'false' }, 'Chat with us');
@@ -91,7 +104,14 @@
       const title = script.dataset.title ?? 'Support';
       const close = element('button', { class: 'close', type: 'button', 'aria-label': 'Close the chat' }, '×');
       const form = element('form', {}, this.#input, element('button', {}, 'Send'));
-      const panel = element('section', { 'aria-label': title }, element('header', {}, title, close), this.#scroller, this.#notice, form);
+      const panel = element(
+        'section',
+        { 'aria-label': title },
+        element('header', {}, title, close),
+        this.#scroller,
+        this.#notice,
+        form,
+      );
       const sheet = new CSSStyleSheet();
       sheet.replaceSync(STYLE);
       const root = this.attachShadow({ mode: 'open' });
@@ -154,7 +174,8 @@
         headers: { 'content-type': 'application/json', ...(token && { authorization: `Bearer ${token}` }), ...headers },
       });
       if (response.status === 401 && token === this.token) this.forget();
-      if (response.status === 401 || response.status === 429 || response.status >= 500) throw new Error(`Sotto answered ${response.status}`);
+      if (response.status === 401 || response.status === 429 || response.status >= 500)
+        throw new Error(`Sotto answered ${response.status}`);
       return response;
     }
 
@@ -168,7 +189,11 @@
           const refusal = await this.#enrol();
           const response = refusal ?? (await this.#call('messages', { body: { id: pending.id, text: pending.text } }));
           if (response.ok) this.#listen();
-          else this.#takeBack(pending, response.status === 413 ? 'That message is too long. Please shorten it.' : 'This chat is not available here.');
+          else
+            this.#takeBack(
+              pending,
+              response.status === 413 ? 'That message is too long. Please shorten it.' : 'This chat is not available here.',
+            );
           return;
         } catch {
           this.#notice.textContent = 'Reconnecting…';
