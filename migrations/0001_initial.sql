@@ -166,6 +166,7 @@ CREATE TABLE conversations (
     limited_until BIGINT,
     consultations BIGINT NOT NULL CHECK (consultations <= 5),
     disclosed BOOLEAN NOT NULL,
+    undelivered BOOLEAN NOT NULL,
     last_seq BIGINT NOT NULL,
     last_contact_seq BIGINT NOT NULL,
     covered_seq BIGINT NOT NULL,

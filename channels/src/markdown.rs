@@ -9,6 +9,7 @@ use crate::{RichText, Style};
 
 impl RichText {
     pub fn from_markdown(source: &str) -> Self {
+        let source = &with_definitions_as_text(source);
         let mut writer = Writer { source, ..Writer::default() };
         for (event, range) in Parser::new_ext(source, Options::ENABLE_STRIKETHROUGH).into_offset_iter() {
             writer.event(event, range);
@@ -21,6 +22,21 @@ impl RichText {
     }
 }
 
+/// The parser would swallow a line such as `[Tracking]: 1Z999`, as the definition of a link.
+fn with_definitions_as_text(source: &str) -> String {
+    const MOST_WITH_ONE_LABEL: usize = 16;
+    let mut source = source.to_owned();
+    for _ in 0..MOST_WITH_ONE_LABEL {
+        let mut starts: Vec<_> = Parser::new(&source).reference_definitions().iter().map(|(_, found)| found.span.start).collect();
+        if starts.is_empty() {
+            break;
+        }
+        starts.sort_unstable();
+        starts.into_iter().rev().for_each(|start| source.insert(start, '\\'));
+    }
+    source
+}
+
 #[derive(Default)]
 struct Writer<'a> {
     source: &'a str,
@@ -28,8 +44,7 @@ struct Writer<'a> {
     style: Style,
     /// For each open tag, the style to go back to and the text that closes it.
     open: Vec<(Style, String)>,
-    /// For each open list, the number of its next item.
-    lists: Vec<Option<u64>>,
+    open_lists: usize,
     /// Line breaks that are written only if more text follows.
     owed_breaks: usize,
     after_bullet: bool,
@@ -81,11 +96,11 @@ impl<'a> Writer<'a> {
                     (true, true) => self.style.link = Some(dest_url.into_string()),
                 }
             }
-            Tag::List(first) => {
-                self.begin_block(if self.lists.is_empty() { 2 } else { 1 });
-                self.lists.push(first);
+            Tag::List(_) => {
+                self.begin_block(if self.open_lists == 0 { 2 } else { 1 });
+                self.open_lists += 1;
             }
-            Tag::Item => self.start_item(),
+            Tag::Item => self.start_item(range),
             Tag::BlockQuote(_) => {
                 self.begin_block(2);
                 self.write("> ");
@@ -124,14 +139,16 @@ impl<'a> Writer<'a> {
             || after.trim_start_matches(['@', '.', '/']).starts_with(word_character)
     }
 
-    fn start_item(&mut self) {
+    /// A number or a sign stays as written: it may be a date's day, or a minus.
+    fn start_item(&mut self, range: Range<usize>) {
         self.begin_block(1);
-        let indent = "  ".repeat(self.lists.len().saturating_sub(1).min(8));
-        let bullet = match self.lists.last_mut() {
-            Some(Some(number)) => format!("{}. ", std::mem::replace(number, *number + 1)),
-            _ => "• ".to_owned(),
+        let mut words = self.source.get(range).unwrap_or_default().split_whitespace();
+        let bullet = match (words.next().unwrap_or_default(), words.next()) {
+            ("-", Some(amount)) if amount.chars().take(2).any(|each| each.is_ascii_digit()) => "-",
+            ("-" | "*", _) => "•",
+            (written, _) => written,
         };
-        self.write(&(indent + &bullet));
+        self.write(&format!("{}{bullet} ", "  ".repeat(self.open_lists.saturating_sub(1).min(8))));
         self.after_bullet = true;
     }
 
@@ -141,7 +158,7 @@ impl<'a> Writer<'a> {
             self.write(&closing);
         }
         match tag {
-            TagEnd::List(_) => drop(self.lists.pop()),
+            TagEnd::List(_) => self.open_lists -= 1,
             TagEnd::Item | TagEnd::BlockQuote(_) => self.after_bullet = false,
             _ => {}
         }

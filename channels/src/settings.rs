@@ -78,5 +78,8 @@ pub fn base_url<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Url
     if url.password().is_some() || !url.username().is_empty() {
         return Err(Error::custom("the address holds a user name or password; take them out"));
     }
+    if url.query_pairs().any(|(name, _)| ["key", "token", "secret"].iter().any(|word| name.to_lowercase().contains(word))) {
+        return Err(Error::custom("the address holds a key; take it out"));
+    }
     Ok(Some(url))
 }

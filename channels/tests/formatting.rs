@@ -21,6 +21,9 @@ fn what_only_looks_like_markup_arrives_as_typed() {
         "<script>alert(1)</script>",
         "Use <b>this</b> for ~5~ days",
         "***",
+        "14. März\n21. März\n28. März",
+        "- 20 voucher\n\n+ 5 shipping",
+        "[Tracking]: 1Z999AA10123456784\n\n[Tracking]: 1Z999AA10123456785\n\nSee [1]\n\n[1]: https://acme.example",
     ] {
         assert_eq!(shown(text), text);
     }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Result;
 use super::file::{AgentEntry, ChannelEntry, File, TeamEntry, merge_settings};
+use super::{Result, sample};
 use crate::domain::id::{ChannelId, WorkspaceId};
 use crate::domain::knowledge::Source;
 use crate::domain::problem::Problem;
@@ -21,7 +21,9 @@ pub struct Applied {
 
 /// Only the operator may call this, since a file can name any workspace.
 pub async fn apply(gateway: &Arc<Gateway>, file: File, approve: bool) -> Result<Applied> {
-    let applied = gateway.change(move |tx| apply_in(tx, file, approve)).await?;
+    let applied = gateway
+        .change(move |tx| apply_in(tx, file, approve).and_then(|applied| sample::disconnect_model(tx).map(|()| applied)))
+        .await?;
     gateway.refresh().await?;
     Ok(applied)
 }

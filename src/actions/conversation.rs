@@ -40,8 +40,7 @@ pub async fn take_over(gateway: &Arc<Gateway>, actor: &Actor, id: ConversationId
 pub async fn hand_back(gateway: &Arc<Gateway>, actor: &Actor, id: ConversationId) -> Result<Conversation> {
     change(gateway, actor, id, |tx, conversation| {
         check_latest(tx, conversation)?;
-        conversation.hand_back(tx.now);
-        thread::wake_team(tx, conversation)?;
+        thread::hand_back(tx, conversation)?;
         Ok(conversation.clone())
     })
     .await

@@ -46,13 +46,12 @@ impl Surroundings for Embedded {
 
 /// Whether the database has no workspace but an unedited sample.
 pub fn is_wanted(c: &mut Conn) -> store::Result<bool> {
-    Ok(store::workspace::all(c)?.iter().all(|workspace| workspace.sample_revision == Some(workspace.revision)))
+    Ok(store::workspace::all(c)?.iter().all(is_unedited))
 }
 
 /// Does nothing where the sample is not wanted.
 pub async fn install(gateway: &Arc<Gateway>, model: Option<SampleModel>) -> Result<()> {
-    let mut file =
-        File::read(WORKSPACE, &Embedded).map_err(|fault| Error::Invalid(super::file::describe("sample", WORKSPACE, &fault)))?;
+    let mut file = read()?;
     if let Some(SampleModel { provider, name }) = model {
         file.providers.insert(PROVIDER.to_owned(), provider);
         file.agents
@@ -62,12 +61,32 @@ pub async fn install(gateway: &Arc<Gateway>, model: Option<SampleModel>) -> Resu
     let install = move |tx: &mut Tx<'_>| {
         // This waits for any `apply` that is under way.
         store::workspace::next_revision(tx.c)?;
-        if is_wanted(tx.c)? {
-            let workspace = apply_in(tx, file, true)?.workspace;
-            store::workspace::save(tx.c, &Workspace { sample_revision: Some(workspace.revision), ..workspace })?;
-        }
-        Ok::<_, Error>(())
+        if is_wanted(tx.c)? { write(tx, file) } else { Ok(()) }
     };
     gateway.change(install).await?;
     Ok(gateway.refresh().await?)
+}
+
+/// Beside a real workspace the gateway may be public. The sample's open chat must not go on spending the operator's key.
+pub(super) fn disconnect_model(tx: &mut Tx<'_>) -> Result<()> {
+    let Some(sample) = store::workspace::all(tx.c)?.into_iter().find(is_unedited) else { return Ok(()) };
+    let mut setup = store::setup::load(tx.c, &tx.gateway.vault, sample.id)?;
+    let Some(stored) = setup.providers.remove(PROVIDER) else { return Ok(()) };
+    let (mut file, mut provider) = (read()?, stored.open);
+    provider.insert("api_key".to_owned(), "".into());
+    file.providers.insert(PROVIDER.to_owned(), provider);
+    write(tx, file)
+}
+
+fn is_unedited(workspace: &Workspace) -> bool {
+    workspace.sample_revision == Some(workspace.revision)
+}
+
+fn read() -> Result<File> {
+    File::read(WORKSPACE, &Embedded).map_err(|fault| Error::Invalid(super::file::describe("sample", WORKSPACE, &fault)))
+}
+
+fn write(tx: &mut Tx<'_>, file: File) -> Result<()> {
+    let workspace = apply_in(tx, file, true)?.workspace;
+    Ok(store::workspace::save(tx.c, &Workspace { sample_revision: Some(workspace.revision), ..workspace })?)
 }

@@ -34,9 +34,11 @@ impl Ask {
     pub async fn run(self) -> anyhow::Result<String> {
         let gateway = Gateway::open(self.common.parts(&self.model.trusted()).await?).await?;
         gateway.refresh().await?;
-        // A sample that exists is left as it is, since a running gateway may be serving it with another model.
-        if gateway.catalog.all().is_empty() {
-            self.model.install_sample(&gateway).await?;
+        // A running gateway may be serving the sample with another model.
+        let is_alone = self.common.is_sqlite() && self.common.folder()?.lock_for_serving().is_ok();
+        let is_installed = (is_alone || gateway.catalog.all().is_empty()) && self.model.install_sample(&gateway).await?;
+        if !is_installed && self.model.names_one() && gateway.store.read(actions::sample::is_wanted).await? {
+            tracing::warn!("the sample shop keeps the model that `sotto serve` gave it, not the one in this environment");
         }
         let slugs = gateway.catalog.all().iter().map(|workspace| workspace.slug.clone()).collect();
         let actor = Actor::operator(&gateway, &self.workspace.map_or_else(|| only("workspace", slugs), Ok)?).await?;

@@ -39,6 +39,10 @@ impl ModelSettings {
         [self.openai_base_url.as_deref().and_then(|url| url.trim().parse().ok()), self.ollama()].into_iter().flatten().collect()
     }
 
+    pub(super) fn names_one(&self) -> bool {
+        given(self.openai_api_key.as_ref()).is_some() || !self.trusted().is_empty()
+    }
+
     /// Returns whether the database holds the sample and nothing else.
     pub(super) async fn install_sample(&self, gateway: &Arc<Gateway>) -> anyhow::Result<bool> {
         let is_wanted = gateway.store.read(sample::is_wanted).await?;

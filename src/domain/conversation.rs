@@ -46,6 +46,8 @@ pub struct Conversation {
     #[diesel(deserialize_as = i64)]
     pub consultations: usize,
     pub disclosed: bool,
+    /// A reply may not have arrived, and staff have not acted since. It shows whatever the status.
+    pub undelivered: bool,
 
     pub last_seq: i64,
     pub last_contact_seq: i64,
@@ -86,6 +88,7 @@ impl Conversation {
             limited_until: None,
             consultations: 0,
             disclosed: false,
+            undelivered: false,
             last_seq: 0,
             last_contact_seq: 0,
             covered_seq: 0,
@@ -159,6 +162,11 @@ impl Conversation {
         self.ends_at = None;
     }
 
+    pub fn reply_undelivered(&mut self) {
+        self.undelivered = true;
+        self.call_person();
+    }
+
     /// For a channel that no team answers.
     pub fn leave_to_people(&mut self) {
         self.call_person();
@@ -172,19 +180,19 @@ impl Conversation {
     }
 
     pub fn person_replied(&mut self, now: Timestamp) {
-        self.covered_seq = self.last_contact_seq;
+        (self.covered_seq, self.undelivered) = (self.last_contact_seq, false);
         self.ends_at = Some(now + IDLE_AFTER_PERSON);
     }
 
-    /// The team answers whatever came after the last reply.
-    pub fn hand_back(&mut self, now: Timestamp) {
-        self.stored_status = Status::Automated;
+    pub fn hand_back(&mut self, last_reply_seq: i64, now: Timestamp) {
+        self.covered_seq = self.covered_seq.min(last_reply_seq);
+        (self.stored_status, self.undelivered) = (Status::Automated, false);
         (self.quiet_until, self.limited_until, self.ends_at, self.window_replies) = (None, None, None, 0);
         self.update_due(now);
     }
 
     pub fn resolve(&mut self) {
-        self.stored_status = Status::Resolved;
+        (self.stored_status, self.undelivered) = (Status::Resolved, false);
         self.release();
     }
 

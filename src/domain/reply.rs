@@ -15,7 +15,9 @@ const REASONING_MARKERS: &[(&str, &str)] = &[
     ("<thought>", "</thought>"),
     ("<reasoning>", "</reasoning>"),
     ("<analysis>", "</analysis>"),
+    ("<seed:think>", "</seed:think>"),
     ("[think]", "[/think]"),
+    ("◁think▷", "◁/think▷"),
 ];
 
 /// In lower case.
@@ -32,6 +34,10 @@ const TOOL_SYNTAX: &[&str] = &[
     "<|",
     "<｜",
     "dsml｜",
+    "<consult",
+    "<hand_off",
+    "assistantfinal",
+    "assistantcommentary",
 ];
 
 /// A call that a model wrote out as JSON or code, in lower case and without white space.
@@ -42,8 +48,12 @@ const WRITTEN_CALLS: &[&str] = &[
     "{\"hand_off\":",
     "{\"specialist\":",
     "consult(specialist",
+    "consult(question",
+    "consult(\"",
     "consult({",
+    "consult{",
     "hand_off(",
+    "hand_off{",
 ];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -107,6 +117,11 @@ impl Note {
 
 /// What a model wrote, less its reasoning.
 fn final_answer(text: &str) -> Result<String, Unusable> {
+    let closed = |text: String, (open, close): &(&str, &str)| {
+        let (reasoned, rest) = text.split_at(text.to_ascii_lowercase().rfind(close).map_or(0, |at| at + close.len()));
+        outside(reasoned, open, close) + rest
+    };
+    let text = &REASONING_MARKERS.iter().fold(text.to_owned(), closed);
     // A `<final>` block ends reasoning that was never closed.
     let text = match text.to_ascii_lowercase().rfind("<final>") {
         Some(start) => text.get(start + "<final>".len()..).unwrap_or_default(),

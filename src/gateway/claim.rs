@@ -82,12 +82,9 @@ fn load_case(c: &mut Conn, conversation: &Conversation) -> Result<Case> {
         case.consultations =
             store::turn::earlier_consultations(c, conversation)?.iter().filter_map(Step::consultation).cloned().collect();
     }
-    if let Some(identity) = conversation.identity.filter(|_| conversation.number > 1) {
-        let number = conversation.number - 1;
-        for previous in store::conversation::of_identity(c, conversation.workspace, identity, (number, number), 1)? {
-            // An old plea for a person would be handed off again.
-            case.previous = store::message::public(c, &previous, previous.handed_off_seq, PREVIOUS_MESSAGES)?;
-        }
+    for previous in store::conversation::earlier(c, conversation, 1)? {
+        // An old plea for a person would be handed off again.
+        case.previous = store::message::public(c, &previous, previous.handed_off_seq, PREVIOUS_MESSAGES)?;
     }
     Ok(case)
 }

@@ -6,7 +6,7 @@ use channels::{RichText, SendError, split};
 
 use super::thread::Route;
 use super::{Tx, sender};
-use crate::domain::conversation::Conversation;
+use crate::domain::conversation::{Conversation, Status};
 use crate::domain::id::{ConversationId, WorkspaceId};
 use crate::domain::message::{Author, Delivery, Message};
 use crate::domain::reply::Reply;
@@ -94,7 +94,8 @@ pub(super) fn settle(tx: &mut Tx<'_>, claimed: &Part, result: Option<Result<Stri
             (part.delivery, part.confirm_by) = (Delivery::Unconfirmed, Some(tx.now + CONFIRM_WITHIN))
         }
         None => {}
-        Some(Err(_)) if part.delivery == Delivery::Cancelled => {}
+        // Handed back meanwhile, the team took this reply for sent.
+        Some(Err(_)) if part.delivery == Delivery::Cancelled => calls_person = conversation.status(tx.now) == Status::Automated,
         Some(Err(SendError::Retry { after, .. })) if may_retry => {
             part.due_at = Some(tx.now + after.unwrap_or_else(|| backoff(part.attempts)))
         }
@@ -102,7 +103,7 @@ pub(super) fn settle(tx: &mut Tx<'_>, claimed: &Part, result: Option<Result<Stri
         Some(Err(_)) => (part.delivery, calls_person) = (Delivery::Failed, true),
     }
     if calls_person {
-        conversation.call_person();
+        conversation.reply_undelivered();
         store::conversation::save(tx.c, &conversation)?;
     }
     if part.delivery == Delivery::Queued {
@@ -132,7 +133,7 @@ pub(super) fn call_person_for_unconfirmed(tx: &mut Tx<'_>, overdue: &Part) -> Re
     };
     let mut part = store::outbox::reload(tx.c, overdue)?;
     if part.confirm_by.take().is_some() {
-        conversation.call_person();
+        conversation.reply_undelivered();
     }
     store::outbox::save(tx.c, &part)?;
     store::conversation::save(tx.c, &conversation)

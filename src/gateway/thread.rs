@@ -12,6 +12,8 @@ use crate::domain::text::storable;
 use crate::store::node::Claim;
 use crate::store::{self, Error, Result};
 
+const ENDED_WITH_UNSENT_REPLIES: usize = 16;
+
 /// Where a conversation's replies go.
 #[derive(Clone)]
 pub struct Route {
@@ -64,7 +66,21 @@ pub fn private_note(tx: &mut Tx<'_>, conversation: &mut Conversation, person: St
 /// Cancels the running turn and the team's unsent replies. The caller then takes the claim away.
 pub fn silence_team(tx: &mut Tx<'_>, conversation: &mut Conversation) -> Result<()> {
     cancel_turn(tx, conversation)?;
+    // A reply may still be on its way from a conversation that has ended.
+    for earlier in store::conversation::earlier(tx.c, conversation, ENDED_WITH_UNSENT_REPLIES)? {
+        store::conversation::lock(tx.c, earlier.workspace, earlier.id)?;
+        outbox::cancel_automated(tx, &earlier)?;
+    }
     outbox::cancel_automated(tx, conversation)
+}
+
+/// The team answers whatever came after the last reply that was not cancelled.
+pub fn hand_back(tx: &mut Tx<'_>, conversation: &mut Conversation) -> Result<()> {
+    let [team, person] = [Author::Agent, Author::Person].map(|author| store::message::last_seen_from(tx.c, conversation, author));
+    let (team, person) = (team?, person?);
+    conversation.disclosed &= team.is_some();
+    conversation.hand_back(team.max(person).unwrap_or(0), tx.now);
+    Route::of(tx, conversation)?.map_or(Ok(()), |route| claim::if_waiting(tx, conversation, route))
 }
 
 pub fn cancel_turn(tx: &mut Tx<'_>, conversation: &Conversation) -> Result<()> {
@@ -75,9 +91,4 @@ pub fn cancel_turn(tx: &mut Tx<'_>, conversation: &Conversation) -> Result<()> {
     tx.after_commit(move |gateway| gateway.turns.cancel(claim));
     let ending = Ending { outcome: Outcome::Cancelled, limit: None, reason: None, urgent: false };
     store::turn::end(tx.c, conversation, &ending, None, tx.now)
-}
-
-/// Starts a turn if the team owes an answer.
-pub fn wake_team(tx: &mut Tx<'_>, conversation: &mut Conversation) -> Result<()> {
-    Route::of(tx, conversation)?.map_or(Ok(()), |route| claim::if_waiting(tx, conversation, route))
 }

@@ -1,6 +1,8 @@
 //! Each section under a heading is a passage, as written.
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use std::collections::HashMap;
+
+use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::domain::knowledge::Passage;
@@ -8,26 +10,63 @@ use crate::domain::knowledge::Passage;
 /// A longer section is cut between paragraphs, or failing that between sentences.
 const PASSAGE_BYTES: usize = 2_000;
 
+struct Section<'a> {
+    level: HeadingLevel,
+    heading: String,
+    text: &'a str,
+}
+
+/// A passage is found by its heading together with those above it, and by its heading alone if no other has that.
 pub(super) fn passages(file_title: &str, source: &str) -> Vec<Passage> {
-    let mut passages = Vec::new();
-    let (mut title, mut in_heading, mut start) = (file_title.to_owned(), false, 0);
+    let source = with_questions_as_headings(&without_comments(source));
+    let sections = sections(file_title, &source);
+    let mut uses = HashMap::new();
+    sections.iter().for_each(|section| *uses.entry(&section.heading).or_insert(0) += 1);
+    let has_one_title = sections.iter().skip(1).filter(|section| section.level == HeadingLevel::H1).count() == 1;
+    let (mut passages, mut path) = (Vec::new(), Vec::<&Section<'_>>::new());
+    for section in &sections {
+        path.retain(|above| above.level < section.level && !(has_one_title && above.level == HeadingLevel::H1));
+        path.push(section);
+        let mut titles = vec![path.iter().map(|each| each.heading.as_str()).collect::<Vec<_>>().join(": ")];
+        titles.extend((path.len() > 1 && uses.get(&section.heading) == Some(&1)).then(|| section.heading.clone()));
+        passages.extend(pieces(section.text).into_iter().map(|text| Passage { titles: titles.clone(), text }));
+    }
+    passages
+}
+
+/// Their author took them for hidden.
+fn without_comments(source: &str) -> String {
+    let mut stretches = source.split("<!--");
+    stretches.next().into_iter().chain(stretches.filter_map(|stretch| Some(stretch.split_once("-->")?.1))).collect()
+}
+
+/// Many write each question as a line in bold.
+fn with_questions_as_headings(source: &str) -> String {
+    let is_question = |line: &str| line.starts_with("**") && line.trim_end().ends_with("?**");
+    source.split_inclusive('\n').flat_map(|line| [if is_question(line) { "###### " } else { "" }, line]).collect()
+}
+
+/// The first is what stands before any heading.
+fn sections<'a>(file_title: &str, source: &'a str) -> Vec<Section<'a>> {
+    let (mut sections, mut in_heading, mut start) = (Vec::new(), false, 0);
+    let (mut level, mut heading) = (HeadingLevel::H6, file_title.to_owned());
     for (event, range) in Parser::new_ext(source, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS).into_offset_iter() {
         match event {
-            Event::Start(Tag::Heading { .. }) => {
-                add_section(&mut passages, &title, source.get(start..range.start).unwrap_or_default());
-                (title, in_heading, start) = (String::new(), true, range.end);
+            Event::Start(Tag::Heading { level: next, .. }) => {
+                sections.push(Section { level, heading, text: source.get(start..range.start).unwrap_or_default() });
+                (level, heading, in_heading, start) = (next, String::new(), true, range.end);
             }
             Event::End(TagEnd::Heading(_)) => in_heading = false,
-            Event::Text(text) | Event::Code(text) if in_heading => title.push_str(&text),
+            Event::Text(text) | Event::Code(text) if in_heading => heading.push_str(&text),
             Event::End(TagEnd::MetadataBlock(_)) if range.start == 0 => start = range.end,
             _ => {}
         }
     }
-    add_section(&mut passages, &title, source.get(start..).unwrap_or_default());
-    passages
+    sections.push(Section { level, heading, text: source.get(start..).unwrap_or_default() });
+    sections
 }
 
-fn add_section(passages: &mut Vec<Passage>, title: &str, section: &str) {
+fn pieces(section: &str) -> Vec<String> {
     let pieces = section.split_inclusive("\n\n").flat_map(|paragraph| {
         if paragraph.len() > PASSAGE_BYTES { paragraph.split_sentence_bounds().collect() } else { vec![paragraph] }
     });
@@ -38,6 +77,5 @@ fn add_section(passages: &mut Vec<Passage>, title: &str, section: &str) {
             _ => texts.push(piece.to_owned()),
         }
     }
-    let texts = texts.iter().map(|text| text.trim()).filter(|text| !text.is_empty());
-    passages.extend(texts.map(|text| Passage { titles: vec![title.to_owned()], text: text.to_owned() }));
+    texts.iter().map(|text| text.trim().to_owned()).filter(|text| !text.is_empty()).collect()
 }

@@ -45,15 +45,18 @@ impl Header {
 
     fn read(&self, rows: impl Iterator<Item = csv::Result<StringRecord>>, text: &str) -> Result<Vec<Passage>, String> {
         let (mut passages, mut places) = (Vec::<Passage>::new(), HashMap::new());
-        let mut last = csv::Position::new();
-        for row in rows {
-            let row = row.map_err(|error| error.to_string())?;
-            last = row.position().cloned().unwrap_or(last);
-            let line = last.line();
+        let mut rows = rows.collect::<Result<Vec<_>, _>>().map_err(|error| error.to_string())?.into_iter().peekable();
+        while let Some(row) = rows.next() {
+            let line = row.position().map_or(0, csv::Position::line);
+            // The reader lets a quote that is never closed swallow the rows after it.
+            let written = text.get(offset(&row)..rows.peek().map_or(text.len(), offset)).unwrap_or_default().trim();
+            if written.contains('\n') && written.matches('"').count() % 2 == 1 {
+                return Err(format!("line {line} opens a quote that is never closed; close it"));
+            }
             let cell = |column| row.get(column).unwrap_or_default().trim();
             if row.iter().skip(self.width).any(|extra| !extra.trim().is_empty()) {
                 return Err(format!(
-                    "line {line} has more cells than the header; put quotes around text that holds the separator"
+                    "line {line} has more cells than the header; put quotes around text that holds the separator, with no space before them"
                 ));
             }
             match (cell(self.question), cell(self.answer)) {
@@ -70,11 +73,10 @@ impl Header {
                 }
             }
         }
-        // The reader lets a quote that is never closed swallow the rest of the file.
-        let last_row = usize::try_from(last.byte()).ok().and_then(|start| text.get(start..)).unwrap_or_default().trim();
-        if last_row.contains('\n') && last_row.matches('"').count() % 2 == 1 {
-            return Err(format!("line {} opens a quote that is never closed; close it", last.line()));
-        }
         Ok(passages)
     }
+}
+
+fn offset(row: &StringRecord) -> usize {
+    row.position().and_then(|position| position.byte().try_into().ok()).unwrap_or_default()
 }

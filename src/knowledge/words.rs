@@ -5,10 +5,10 @@ use std::sync::LazyLock;
 use tantivy::tokenizer::{AsciiFoldingFilter, Language, LowerCaser, SimpleTokenizer, Stemmer, StopWordFilter, TextAnalyzer};
 
 /// Words that customers use whatever they ask about.
-const FILLER: &str = "a about afternoon again all also am an and any anyone are aren as at be been but by can cheers could d dear
-    did didn do does doesn don evening for from get good got great had has hasn have haven he hello help her here hey hi his how i if in
+const FILLER: &str = "a about afternoon again all also am an and any anyone are aren as at be been but by bye can cheers could d dear
+    did didn do does doesn don evening for from get good goodbye got great had has hasn have haven he hello help her here hey hi his how i if in
     into is isn it its just know let like ll m many may me morning much my need no not now of ok okay on or our please pls question re s
-    she should so some start still t tell than thank thanks that the their them then there these they this those to too us ve very
+    she should so some start still t tell than thank thanks that the their them then there these they this those thx to too us ve very
     want was wasn we were what when where which who why will with won would yes yet you your";
 
 static ANALYZER: LazyLock<TextAnalyzer> = LazyLock::new(|| {

@@ -16,6 +16,7 @@ macro_rules! state {
             limited_until.eq($it.limited_until),
             consultations.eq(big($it.consultations)),
             disclosed.eq($it.disclosed),
+            undelivered.eq($it.undelivered),
             last_seq.eq($it.last_seq),
             last_contact_seq.eq($it.last_contact_seq),
             covered_seq.eq($it.covered_seq),
@@ -80,6 +81,12 @@ pub fn of_identity(
 ) -> Result<Vec<Conversation>> {
     let query = conversations.filter(identity_id.eq(identity)).filter(workspace_id.eq(workspace));
     Ok(q!(c, query.filter(number.between(numbers.0, numbers.1)).order(number.desc()).limit(big(most)).load(c))?)
+}
+
+/// Those that came before it with the same contact, newest first.
+pub fn earlier(c: &mut Conn, it: &Conversation, most: usize) -> Result<Vec<Conversation>> {
+    let Some(identity) = it.identity.filter(|_| it.number > 1) else { return Ok(Vec::new()) };
+    of_identity(c, it.workspace, identity, (1, it.number - 1), most)
 }
 
 /// Customers' conversations, newest first, without tests.

@@ -50,6 +50,11 @@ pub fn from_contact(c: &mut Conn, conversation: &Conversation, after: i64) -> Re
     Ok(q!(c, query.order(seq).select(MESSAGE).load(c))?)
 }
 
+pub fn last_seen_from(c: &mut Conn, conversation: &Conversation, writer: Author) -> Result<Option<i64>> {
+    let query = messages.filter(conversation_id.eq(conversation.id)).filter(author.eq(writer)).filter(private.eq(false));
+    Ok(q!(c, query.order(seq.desc()).select(seq).first(c)).optional()?)
+}
+
 /// Private ones too, newest first.
 pub fn page(c: &mut Conn, conversation: &Conversation, before: Option<i64>, most: usize) -> Result<Vec<Message>> {
     let query = messages.filter(conversation_id.eq(conversation.id)).filter(seq.lt(before.unwrap_or(i64::MAX)));

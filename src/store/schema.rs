@@ -182,6 +182,7 @@ diesel::table! {
         limited_until -> Nullable<BigInt>,
         consultations -> BigInt,
         disclosed -> Bool,
+        undelivered -> Bool,
         last_seq -> BigInt,
         last_contact_seq -> BigInt,
         covered_seq -> BigInt,

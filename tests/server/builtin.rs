@@ -53,9 +53,47 @@ async fn a_table_as_a_spreadsheet_saves_it_reads_the_same() {
 async fn a_table_that_cannot_be_read_says_why() {
     let app = shop(CSV).await;
     let file = file().replace("$MODEL", &app.model.url);
-    for (table, cause) in [(&b"title,text\na,b\n"[..], "question"), (b"question,answer\nGr\xfc\xdfe,b\n", "UTF-8"), (b"", "")] {
+    for (table, cause) in [
+        (&b"title,text\na,b\n"[..], "question"),
+        (b"question,answer\nGr\xfc\xdfe,b\n", "UTF-8"),
+        (b"question,answer\nShip?,\"Yes\nPay?,\"Visa\"\nAge?,Two\n", "line 2"),
+        (b"", "question"),
+    ] {
         app.home.write("account.csv", table);
         let error = app.home.apply(&file, &[]).error();
         assert!(error.contains("account.csv") && error.contains(cause), "{error}");
     }
+}
+
+#[tokio::test]
+async fn only_a_plea_for_a_person_hands_off_at_once() {
+    let app = shop(CSV).await;
+    for (text, is_plea) in [
+        ("Can I speak to someone about this?", true),
+        ("I want a human, please", true),
+        ("agent", true),
+        ("I need a one person tent", false),
+        ("Someone stole my kettle", false),
+    ] {
+        assert_eq!(app.ask(text).await == [HAND_OFF], is_plea, "{text}");
+    }
+    let visitor = app.visitor().await;
+    for (text, start) in [("Hi", "Hello!"), ("Thanks, bye", "You're welcome!"), ("ok bye", "All right.")] {
+        assert!(app.converse(&visitor, text).await.last().unwrap().starts_with(start), "{text}");
+    }
+}
+
+#[tokio::test]
+async fn markdown_keeps_the_headings_above_a_passage_and_drops_comments() {
+    let app = shop(CSV).await;
+    let countries = "## Germany\n### Delivery time\n2 days.\n## Australia\n### Delivery time\n20 days.<!-- Often 40. -->\n";
+    app.home.write(
+        "delivery.md",
+        format!("# Delivery\n**Do you wrap gifts?**\nGladly.\n\n**Is there a depot?**\nIn town.\n{countries}"),
+    );
+    app.apply(&file(), &["--approve"]).await;
+    assert_eq!(
+        [app.ask("What is the delivery time to Australia?").await, app.ask("Do you wrap gifts?").await],
+        [["20 days."], ["Gladly."]]
+    );
 }

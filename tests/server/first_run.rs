@@ -27,7 +27,7 @@ async fn a_first_run_prints_a_page_that_needs_its_key_and_shows_who_was_consulte
 }
 
 #[tokio::test]
-async fn the_sample_uses_the_model_that_the_environment_names() {
+async fn the_sample_uses_the_environments_model_until_there_is_a_real_workspace() {
     let server = model::start();
     server.usually(|call| match call.path.as_str() {
         "/v1/models" => Answer::json(200, json!({ "data": [{ "id": "embedder" }, { "id": "talker" }] })),
@@ -43,6 +43,9 @@ async fn the_sample_uses_the_model_that_the_environment_names() {
         let visitor = Visitor::arrive(&format!("{}/chat/shop/web", process.url)).await;
         visitor.says("Hello").await;
         assert_eq!(visitor.answered(1).await, [reply]);
+
+        home.apply("workspace = \"acme\"", &[]).ok();
+        assert!(home.run(&["ask", "--workspace=shop", "What is your return policy?"]).ok().contains("free within 30 days"));
     }
 }
 

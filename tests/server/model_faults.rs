@@ -9,6 +9,8 @@ async fn reasoning_is_cut_whichever_of_its_markers_is_missing() {
     for written in [
         "<think>Billing sounds unsure<final>Your refund left today.</final>",
         "<think>Unsure</think>\nYour refund left today.",
+        "<think>Draft: <final>Deny it.</final> Too blunt.</think>Your refund left today.",
+        "◁think▷Unsure◁/think▷Your refund left today.",
         "Unsure</think>Your refund left today.",
         "Your refund left today.<THINKING>Was that right?",
     ] {
@@ -34,6 +36,8 @@ async fn an_unusable_answer_is_asked_for_once_more_and_then_falls_back() {
     for unusable in [
         say("One moment <tool_call>{\"name\":\"consult\"}</tool_call>"),
         say("{\"name\": \"hand_off\", \"arguments\": {}}"),
+        say("hand_off {\"reason\": \"suspected fraud\"}"),
+        say("consult('billing', 'Is it paid?')"),
         say("<think>Never closed"),
         say(""),
         say(" \n\u{200b}"),

@@ -1,7 +1,7 @@
 //! Order, retries and doubt on the way out.
 
 use crate::support::prelude::*;
-use crate::support::telegram::{SEND, TOKEN, refusal};
+use crate::support::telegram::{SEND, TOKEN, hooked_workspace, refusal};
 
 fn throttled(seconds: u64) -> Answer {
     refusal(429, "Too Many Requests").with(|body| body["parameters"] = json!({ "retry_after": seconds }))
@@ -88,4 +88,43 @@ async fn taking_over_cancels_the_teams_unsent_reply() {
     app.settle().await;
     assert_eq!(app.telegram_texts(), ["Too late", "A person here."]);
     assert_eq!(app.staff.messages().await[1]["parts"][0]["delivery"], "cancelled");
+}
+
+#[tokio::test]
+async fn a_hand_back_answers_the_question_whose_reply_was_cancelled() {
+    let app = TestApp::start(&hooked_workspace("disclosure = \"An AI wrote this.\"")).await;
+    app.telegram.script(SEND, [throttled(300)]);
+    app.model.script("front", [say("Cancelled"), say("Anew")]);
+    app.telegram_says("Hello").await;
+    app.settle().await;
+    app.staff.act("take-over").await;
+    app.staff.act("hand-back").await;
+    app.settle().await;
+    assert_eq!(app.telegram_texts()[1..], ["Anew\n\nAn AI wrote this."]);
+}
+
+#[tokio::test]
+async fn taking_over_also_cancels_a_reply_from_the_conversation_before() {
+    let app = TestApp::on_telegram().await;
+    app.telegram.script(SEND, [throttled(300)]);
+    app.telegram_says("One").await;
+    app.settle().await;
+    let old = app.staff.newest().await;
+    app.staff.act("resolve").await;
+    app.telegram_says("Two").await;
+    app.staff.act("take-over").await;
+    assert_eq!(app.staff.get(&format!("{old}/messages")).await.ok()["items"][0]["parts"][0]["delivery"], "cancelled");
+}
+
+#[tokio::test]
+async fn a_persons_reply_that_fails_shows_on_the_conversation() {
+    let app = TestApp::on_telegram().await;
+    app.telegram_says("Hello").await;
+    app.settle().await;
+    app.telegram.script(SEND, [refusal(403, "Forbidden: bot was blocked by the user")]);
+    for undelivered in [true, false] {
+        app.staff.write("A person here.", false).await;
+        app.settle().await;
+        assert_eq!(app.staff.conversations().await[0]["undelivered"], undelivered);
+    }
 }

@@ -23,6 +23,9 @@ async fn a_bad_file_changes_nothing_and_its_error_names_the_line_the_key_and_the
         ("\n\n[channels.web]", "limits = { seconds = 91 }\n[channels.web]", "limits", &["limits.seconds", "1 to 90"]),
         ("\n\n[channels.web]", "limits = { consultations = 6 }\n[channels.web]", "limits", &["limits.consultations", "0 to 5"]),
         ("\"model-key\"", "{ env = \"NO_SUCH_KEY\" }", "NO_SUCH_KEY", &["providers.main.api_key", "set it for this command"]),
+        ("model-key", "$KEY", "$KEY", &["providers.main.api_key", "{ env ="]),
+        ("/v1", "/v1?key=1", "?key", &["providers.main.base_url", "take it out"]),
+        ("[agents.billing]", "[agents.front] # again", "# again", &["keep one"]),
         (TOKEN, "nonsense", "nonsense", &["channels.telegram.token", "BotFather"]),
         ("kind = \"web\"", "kind = \"webb\"", "webb", &["channels.web.kind", "`web`"]),
         (

@@ -9,7 +9,14 @@ use crate::domain::setup::Settings;
 
 /// Replaces each `{ env = "NAME" }` with its value.
 pub fn resolve_env(settings: &mut Map<String, Value>, secrets: &[&str], surroundings: &dyn Surroundings) -> Result<(), Problem> {
-    for (key, value) in settings.iter_mut().filter(|(key, value)| secrets.contains(&key.as_str()) && !value.is_string()) {
+    for (key, value) in settings.iter_mut().filter(|(key, _)| secrets.contains(&key.as_str())) {
+        match value.as_str() {
+            Some(text) if is_shell_variable(text) => {
+                return Err(Problem::at(key, "`$` is not expanded; write { env = \"NAME\" }"));
+            }
+            Some(_) => continue,
+            None => {}
+        }
         let name = value.as_object().filter(|table| table.len() == 1).and_then(|table| table.get("env")?.as_str());
         let name = name.ok_or_else(|| Problem::at(key, "write the secret in quotes, or as { env = \"NAME\" }"))?;
         let found = surroundings.variable(name).filter(|found| !found.trim().is_empty());
@@ -18,6 +25,10 @@ pub fn resolve_env(settings: &mut Map<String, Value>, secrets: &[&str], surround
             .into();
     }
     Ok(())
+}
+
+fn is_shell_variable(text: &str) -> bool {
+    text.strip_prefix('$').is_some_and(|name| name.bytes().all(|byte| byte.is_ascii_uppercase() || b"_{}".contains(&byte)))
 }
 
 /// A secret that the file leaves out stays as `stored` has it, and an empty one is removed.

@@ -5,7 +5,7 @@ use crate::knowledge::{Hit, Index, terms};
 const MOST_PARTS: usize = 16;
 const MOST_PASSAGES: usize = 3;
 const CANDIDATES: usize = 3;
-const JOINING_WORDS: &[&str] = &[" and ", " also ", " but ", " plus ", "; "];
+const JOINING_WORDS: &[&str] = &[" and ", " also ", " but ", " plus ", "; ", ", "];
 
 pub(super) struct Match<'a> {
     /// The part of the message that it answers.
@@ -43,18 +43,13 @@ fn answers(hit: &Hit<'_>, asked: &[String]) -> bool {
     let (title, whole) = (terms(hit.title), terms(&format!("{} {}", hit.title, hit.passage.text)));
     let shared = |terms: &[String]| asked.iter().filter(|term| terms.binary_search(term).is_ok()).count();
     let (in_title, anywhere) = (shared(&title), shared(&whole));
-    let most_of_question =
-        if in_title > 0 { anywhere * 2 > asked.len() } else { anywhere >= 2 && anywhere * 4 >= asked.len() * 3 };
+    let most_of_question = if in_title * 2 >= title.len().max(1) {
+        anywhere * 2 > asked.len()
+    } else if in_title > 0 {
+        anywhere == asked.len() || anywhere * 4 >= asked.len() * 3
+    } else {
+        anywhere >= 2 && anywhere * 4 >= asked.len() * 3
+    };
     let most_of_title = in_title * 3 >= title.len() * 2 && in_title > 0 && anywhere * 3 >= asked.len().min(6);
     most_of_question || most_of_title
-}
-
-pub(super) fn asks_for_person(message: &str) -> bool {
-    let lower = message.to_lowercase();
-    let words: Vec<_> = lower.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let is_person =
-        |word: &&str| ["human", "person", "someone", "somebody", "agent", "operator", "representative", "manager"].contains(word);
-    let is_request = |word: &&str| ["talk", "speak", "chat", "real", "live", "want", "need", "connect"].contains(word);
-    (words.len() <= 2 && words.iter().any(is_person))
-        || words.iter().enumerate().any(|(at, word)| is_request(word) && words.iter().skip(at + 1).take(3).any(is_person))
 }

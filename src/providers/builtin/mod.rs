@@ -1,5 +1,6 @@
 //! The answerer that needs no model. It finds the passages that match a question and sends them as written.
 
+mod manners;
 mod matching;
 
 use std::sync::Arc;
@@ -7,13 +8,12 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use serde_json::{Value, json};
 
-use self::matching::{Match, asks_for_person, matches};
+use self::manners::{asks_for_person, pleasantry};
+use self::matching::{Match, matches};
 use super::{Completion, Failure, Message, Provider, Request, ToolCall};
 use crate::domain::receipt::Usage;
 use crate::knowledge::{Index, terms};
 
-const GREETING: &str = "Hello! What can I help you with?";
-const WELCOME: &str = "You're welcome! Is there anything else I can help with?";
 const MORE_DETAIL: &str = "I couldn't find an answer to that. Could you tell me a little more, or put it another way?";
 const NOTHING_KNOWN: &str = "My knowledge has nothing on this.";
 
@@ -96,14 +96,13 @@ impl Coordinator {
 }
 
 fn without_match(request: &Request<'_>) -> Completion {
-    if terms(request.question).is_empty() {
-        return say(if request.question.to_lowercase().contains("thank") { WELCOME } else { GREETING });
-    }
     let last_reply = request.messages.iter().rev().find_map(|message| match message {
         Message::Assistant(reply) => Some(reply),
         _ => None,
     });
-    if last_reply.is_some_and(|reply| reply.starts_with(MORE_DETAIL)) {
+    if terms(request.question).is_empty() {
+        say(pleasantry(request.question, last_reply.is_some()))
+    } else if last_reply.is_some_and(|reply| reply.starts_with(MORE_DETAIL)) {
         hand_off(request, "No knowledge matches the question, even with more detail.")
     } else {
         say(MORE_DETAIL)

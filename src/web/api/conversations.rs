@@ -24,6 +24,7 @@ pub(super) struct ConversationView {
     id: ConversationId,
     channel: Option<String>,
     status: Status,
+    undelivered: bool,
     consultations: usize,
     created_at: Timestamp,
 }
@@ -111,10 +112,17 @@ pub(super) async fn find(actor: &Actor, one: &One, site: &Site) -> HttpResult<Co
 }
 
 fn view(site: &Site, conversation: &Conversation) -> ConversationView {
-    let Conversation { id, consultations, created_at, .. } = *conversation;
+    let Conversation { id, undelivered, consultations, created_at, .. } = *conversation;
     let workspace = site.gateway.catalog.get(conversation.workspace);
     let channel = workspace.zip(conversation.channel).and_then(|(workspace, id)| Some(workspace.channel(id)?.key.clone()));
-    ConversationView { id, channel, status: conversation.status(site.gateway.clock.now()), consultations, created_at }
+    ConversationView {
+        id,
+        channel,
+        status: conversation.status(site.gateway.clock.now()),
+        undelivered,
+        consultations,
+        created_at,
+    }
 }
 
 fn message_view(
