@@ -128,13 +128,36 @@ CREATE TABLE subscriptions (
     node_id BYTEA NOT NULL REFERENCES nodes ON DELETE CASCADE
 ) CLUSTERED;
 
-CREATE TABLE unreadable_payloads (
+-- What an adapter keeps across restarts, encrypted: a mailbox's position, a renewed token.
+CREATE TABLE channel_memory (
+    channel_id BYTEA NOT NULL REFERENCES channels,
+    key TEXT NOT NULL,
+    value BYTEA NOT NULL,
+    PRIMARY KEY (channel_id, key)
+) CLUSTERED;
+
+CREATE TABLE channel_troubles (
+    channel_id BYTEA NOT NULL REFERENCES channels,
+    side TEXT NOT NULL,
+    workspace_id BYTEA NOT NULL,
+    reason TEXT NOT NULL,
+    since BIGINT NOT NULL,
+    PRIMARY KEY (channel_id, side)
+) CLUSTERED;
+
+-- What came in and is no message to answer.
+CREATE TABLE held (
     id BYTEA PRIMARY KEY,
     workspace_id BYTEA NOT NULL,
     channel_id BYTEA NOT NULL REFERENCES channels,
-    body BYTEA NOT NULL,
+    -- The key of its original among the files.
+    file TEXT NOT NULL UNIQUE,
+    reason TEXT NOT NULL,
+    sender TEXT,
+    summary TEXT NOT NULL,
     created_at BIGINT NOT NULL
 );
+CREATE INDEX held_by_workspace ON held (workspace_id, id);
 
 CREATE TABLE contacts (
     id BYTEA PRIMARY KEY,
@@ -147,8 +170,19 @@ CREATE TABLE identities (
     workspace_id BYTEA NOT NULL,
     channel_id BYTEA NOT NULL REFERENCES channels,
     address TEXT NOT NULL,
+    alias TEXT,
     contact_id BYTEA NOT NULL REFERENCES contacts,
+    -- When they last wrote, on a platform that has a window.
+    wrote_at BIGINT,
     UNIQUE (channel_id, address)
+) CLUSTERED;
+CREATE INDEX identities_by_alias ON identities (channel_id, alias) WHERE alias IS NOT NULL;
+
+-- Counts the turns for one sender of mail, across all of their threads.
+CREATE TABLE mail_rates (
+    identity_id BYTEA PRIMARY KEY REFERENCES identities,
+    ends_at BIGINT NOT NULL,
+    turns BIGINT NOT NULL
 ) CLUSTERED;
 
 CREATE TABLE conversations (
@@ -158,6 +192,7 @@ CREATE TABLE conversations (
     channel_id BYTEA REFERENCES channels,
     identity_id BYTEA REFERENCES identities,
     number BIGINT NOT NULL,
+    thread BIGINT NOT NULL,
     is_test BOOLEAN NOT NULL,
     created_at BIGINT NOT NULL,
     status TEXT NOT NULL,
@@ -178,6 +213,7 @@ CREATE TABLE conversations (
     fence BIGINT NOT NULL,
     turn BIGINT NOT NULL,
     turn_open BOOLEAN NOT NULL,
+    context TEXT,
     UNIQUE (identity_id, number)
 ) CLUSTERED;
 CREATE INDEX conversations_by_workspace ON conversations (workspace_id, id);
@@ -192,8 +228,11 @@ CREATE TABLE messages (
     private BOOLEAN NOT NULL,
     identity_id BYTEA,
     platform_id TEXT,
+    digest TEXT,
     edited_at BIGINT,
+    verified BOOLEAN NOT NULL,
     text TEXT NOT NULL,
+    attachments TEXT NOT NULL,
     created_at BIGINT NOT NULL,
     PRIMARY KEY (conversation_id, seq)
 ) CLUSTERED;
@@ -236,14 +275,16 @@ CREATE TABLE outbox (
     workspace_id BYTEA NOT NULL,
     channel_id BYTEA NOT NULL,
     address TEXT NOT NULL,
+    context TEXT,
     body TEXT NOT NULL,
     automated BOOLEAN NOT NULL,
-    created_at BIGINT NOT NULL,
+    retry_until BIGINT NOT NULL,
     delivery TEXT NOT NULL,
     due_at BIGINT,
     node_id BYTEA,
     -- Raised with each claim, so it is the fencing number too.
     attempts BIGINT NOT NULL,
+    tried_at BIGINT,
     platform_id TEXT,
     error TEXT,
     -- When an unconfirmed send calls a person.
@@ -253,3 +294,16 @@ CREATE TABLE outbox (
 ) CLUSTERED;
 CREATE INDEX outbox_due ON outbox (conversation_id) WHERE due_at IS NOT NULL;
 CREATE INDEX outbox_unconfirmed ON outbox (confirm_by) WHERE confirm_by IS NOT NULL;
+CREATE INDEX outbox_by_platform_id ON outbox (channel_id, platform_id) WHERE platform_id IS NOT NULL;
+
+-- Durable work other than turns and sends. A job that is done is deleted.
+CREATE TABLE jobs (
+    id BYTEA PRIMARY KEY,
+    workspace_id BYTEA NOT NULL REFERENCES workspaces,
+    task TEXT NOT NULL,
+    due_at BIGINT NOT NULL,
+    node_id BYTEA,
+    -- Raised with each claim, so it is the fencing number too.
+    attempts BIGINT NOT NULL
+) CLUSTERED;
+CREATE INDEX jobs_due ON jobs (workspace_id, due_at);

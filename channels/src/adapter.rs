@@ -2,49 +2,84 @@ use std::num::NonZeroU32;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use serde::Serialize;
 use url::Url;
 
-use crate::{Length, RichText};
+use crate::{Event, Length, Markup, RichText};
 
 /// How the platforms differ, as data.
 #[derive(Debug, Clone, Copy)]
 pub struct Capabilities {
     pub max_length: Length,
+    pub markup: Markup,
     pub sends_per_second: NonZeroU32,
     /// How often the typing indicator must be renewed to stay visible.
-    pub typing_every: Duration,
-    /// Whether messages are fetched with [`Adapter::poll`] rather than delivered to a webhook.
+    pub typing_every: Option<Duration>,
+    pub window: Option<Window>,
+    /// Whether messages are fetched with [`Adapter::poll`].
     pub polls: bool,
+    /// Whether one webhook may carry the messages of several accounts.
+    pub shares_hook: bool,
+    /// Mail is large, has threads, and is answered by other machines.
+    pub is_mail: bool,
+}
+
+/// For how long after a contact's last message they may be written to.
+#[derive(Debug, Clone, Copy)]
+pub struct Window {
+    pub for_team: Duration,
+    pub for_people: Duration,
+    /// Whether [`Adapter::reopen`] can ask them to write again.
+    pub reopens: bool,
 }
 
 #[async_trait]
 pub trait Adapter: Send + Sync {
     fn capabilities(&self) -> Capabilities;
 
-    /// Tells the platform where to deliver. `hook` is this channel's public address, if it has one.
+    /// Keeps the platform delivering. `hook` is this channel's public address, if it has one.
     async fn subscribe(&self, hook: Option<&Url>) -> Result<(), SendError>;
+
+    /// Tries the credentials, registers `hook` where that can be done, and reports to the owner.
+    async fn check(&self, hook: Option<&Url>) -> Vec<Finding>;
+
+    /// The answer to a `GET` with which the platform tests the webhook.
+    fn handshake(&self, _query: &str) -> Result<String, Unverified> {
+        Err(Unverified)
+    }
+
+    /// Refuses what can be refused before the body is read.
+    fn admit(&self, header: Header<'_>) -> Result<(), Unverified>;
 
     fn receive(&self, hook: &Hook<'_>) -> Result<Vec<Event>, Unverified>;
 
     /// Waits for events. Passing a batch's cursor tells the platform that the batch is stored.
-    async fn poll(&self, cursor: Option<&str>) -> Result<Batch, SendError>;
+    async fn poll(&self, _cursor: Option<&str>) -> Result<Batch, SendError> {
+        Err(SendError::Refused("this channel is not polled".to_owned()))
+    }
 
-    /// Sends one part that fits [`Capabilities::max_length`], and returns the platform's id for it.
-    async fn send(&self, to: &str, part: &RichText) -> Result<String, SendError>;
+    /// Sends one of the [`crate::parts`], and returns the platform's id for it.
+    async fn send(&self, outbound: &Outbound<'_>, part: &RichText) -> Result<String, SendError>;
+
+    /// Sends the one thing that a closed window lets through.
+    async fn reopen(&self, _outbound: &Outbound<'_>) -> Result<String, SendError> {
+        Err(SendError::Refused("this channel has no template".to_owned()))
+    }
 
     /// Shows that a reply is on its way. A failure here is not worth reporting.
-    async fn show_typing(&self, to: &str);
+    async fn show_typing(&self, _to: &str, _context: Option<&str>) {}
+
+    /// Fetches what a [`crate::Source::Platform`] names.
+    async fn download(&self, _source: &str) -> Result<Download, SendError> {
+        Err(SendError::Refused("this channel has no downloads".to_owned()))
+    }
 }
 
-/// The gateway's guarded way out.
-pub trait Network {
-    /// A client that may call `url`, or the reason why none may.
-    fn teloxide_client(&self, url: &Url) -> Result<reqwest012::Client, String>;
-}
+pub type Header<'a> = &'a dyn Fn(&str) -> Option<&'a [u8]>;
 
 /// A request to a channel's webhook.
 pub struct Hook<'a> {
-    pub header: &'a dyn Fn(&str) -> Option<&'a [u8]>,
+    pub header: Header<'a>,
     pub body: &'a [u8],
 }
 
@@ -52,28 +87,53 @@ pub struct Hook<'a> {
 #[error("the request does not carry this channel's signature")]
 pub struct Unverified;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Event {
-    Message(Inbound),
-    /// Authentic, but not in a shape that we can read. It is kept for staff.
-    Unreadable(Vec<u8>),
-}
-
-/// A customer's message, in words.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Inbound {
-    /// The sender's address on this channel, and so where replies go.
-    pub sender: String,
-    pub sender_name: Option<String>,
-    pub platform_id: String,
-    pub text: String,
-    /// Set on an edit of the message with this `platform_id`: the platform's time of the edit.
-    pub edited_at: Option<i64>,
-}
-
 pub struct Batch {
     pub events: Vec<Event>,
     pub cursor: Option<String>,
+}
+
+/// All that a send needs beside its text.
+pub struct Outbound<'a> {
+    pub to: &'a str,
+    /// The gateway's name for this part, in letters, digits, `_` and `.`. Statuses and echoes bring it back.
+    pub reference: &'a str,
+    pub attempt: i64,
+    pub automated: bool,
+    /// Whether it is past [`Window::for_team`].
+    pub is_late: bool,
+    /// That of the contact's last message.
+    pub context: Option<&'a str>,
+}
+
+pub struct Download {
+    pub bytes: Vec<u8>,
+    pub mime: Option<String>,
+}
+
+/// One line of a channel's check.
+#[derive(Debug, Clone, Serialize)]
+#[serde(tag = "level", content = "text", rename_all = "snake_case")]
+pub enum Finding {
+    Good(String),
+    /// Something that only the owner can see to.
+    Advice(String),
+    Fault(String),
+}
+
+impl Finding {
+    pub(crate) fn of<T>(result: &Result<T, SendError>, good: impl FnOnce(&T) -> String, mend: &str) -> Self {
+        match result {
+            Ok(value) => Self::Good(good(value)),
+            Err(error @ (SendError::Retry { .. } | SendError::OutcomeUnknown(_))) => {
+                Self::Fault(format!("The server could not be asked ({error}). Check its address and this machine's network."))
+            }
+            Err(error) => Self::Fault(format!("{}. {mend}", error.to_string().trim_end_matches('.'))),
+        }
+    }
+
+    pub(crate) fn no_public_url() -> Self {
+        Self::Advice("The gateway's public address is not known. Give it with --public-url or --domain.".to_owned())
+    }
 }
 
 /// Why a call to a platform failed. The text is for staff and holds no credential.
@@ -84,19 +144,27 @@ pub enum SendError {
     Retry { after: Option<Duration>, reason: String },
     #[error("{0}")]
     Refused(String),
+    /// Nothing can be sent until the owner acts.
     #[error("{0}")]
     CredentialsDead(String),
+    #[error("the contact last wrote too long ago for this platform to take a reply")]
+    WindowClosed,
     /// It left and got no answer, so the customer may have it.
     #[error("{0}")]
     OutcomeUnknown(String),
 }
 
 impl SendError {
+    pub fn retry(reason: impl ToString) -> Self {
+        Self::Retry { after: None, reason: reason.to_string() }
+    }
+
     pub fn name(&self) -> &'static str {
         match self {
             Self::Retry { .. } => "retry",
             Self::Refused(_) => "refused",
             Self::CredentialsDead(_) => "credentials_dead",
+            Self::WindowClosed => "window_closed",
             Self::OutcomeUnknown(_) => "outcome_unknown",
         }
     }

@@ -39,6 +39,23 @@ impl RichText {
         self.0.iter().map(|run| run.text.as_str()).collect()
     }
 
+    pub(crate) fn unstyled(text: &str) -> Self {
+        Self(vec![Run { text: text.to_owned(), style: Style::default() }])
+    }
+
+    /// With each link's address after its label, for where a label can't hide one.
+    pub(crate) fn with_addresses(&self) -> Self {
+        let mut spelled = Self::default();
+        for runs in self.0.chunk_by(|one, other| one.style.link == other.style.link) {
+            runs.iter().for_each(|run| spelled.push(&run.text, &Style { link: None, ..run.style.clone() }));
+            let label: String = runs.iter().map(|run| run.text.as_str()).collect();
+            if let Some(link) = runs.first().and_then(|run| run.style.link.as_ref()).filter(|link| **link != label) {
+                spelled.push(&format!(" ({link})"), &Style::default());
+            }
+        }
+        spelled
+    }
+
     pub(crate) fn push(&mut self, text: &str, style: &Style) {
         match self.0.last_mut() {
             _ if text.is_empty() => {}

@@ -1,5 +1,6 @@
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Deserializer};
+use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
 /// A credential. It has no `Display` or `Serialize`, and `Debug` hides it.
@@ -9,6 +10,11 @@ pub struct Secret(SecretString);
 impl Secret {
     pub fn expose(&self) -> &str {
         self.0.expose_secret()
+    }
+
+    /// Names it, and gives nothing of it away.
+    pub(crate) fn fingerprint(&self) -> String {
+        hex::encode(Sha256::digest(self.expose()))
     }
 
     /// Compares in constant time.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use url::Url;
 
-use crate::{Adapter, Network, telegram, web};
+use crate::{Adapter, Host, email, messenger, telegram, web, whatsapp};
 
 /// A kind of channel, as a workspace names it.
 pub struct Kind {
@@ -17,7 +17,7 @@ pub struct Kind {
     pub parse: fn(Value) -> Result<Settings, BadSetting>,
 }
 
-pub const KINDS: &[Kind] = &[web::KIND, telegram::KIND];
+pub const KINDS: &[Kind] = &[web::KIND, telegram::KIND, whatsapp::KIND, messenger::MESSENGER, messenger::INSTAGRAM, email::KIND];
 
 impl Kind {
     pub fn named(name: &str) -> Option<&'static Self> {
@@ -28,15 +28,22 @@ impl Kind {
 pub enum Settings {
     Web(web::Settings),
     Telegram(telegram::Settings),
+    WhatsApp(whatsapp::Settings),
+    /// Instagram too.
+    Messenger(messenger::Settings),
+    Email(Box<email::Settings>),
 }
 
 impl Settings {
     /// Web chat has no adapter: its visitors read their messages from the gateway itself.
-    pub fn adapter(&self, network: &dyn Network) -> Option<Arc<dyn Adapter>> {
-        match self {
-            Self::Web(_) => None,
-            Self::Telegram(settings) => Some(Arc::new(telegram::Telegram::new(settings, network))),
-        }
+    pub fn adapter(&self, host: Arc<dyn Host>) -> Option<Arc<dyn Adapter>> {
+        Some(match self {
+            Self::Web(_) => return None,
+            Self::Telegram(settings) => Arc::new(telegram::Telegram::new(settings, host)),
+            Self::WhatsApp(settings) => Arc::new(whatsapp::WhatsApp::new(settings.clone(), host)),
+            Self::Messenger(settings) => Arc::new(messenger::Messenger::new(settings.clone(), host)),
+            Self::Email(settings) => Arc::new(email::Email::new(settings.as_ref().clone(), host)),
+        })
     }
 
     /// The platform account, which only one channel can serve.
@@ -44,6 +51,9 @@ impl Settings {
         match self {
             Self::Web(_) => None,
             Self::Telegram(settings) => Some(format!("Telegram bot {}", settings.bot_id())),
+            Self::WhatsApp(settings) => Some(format!("WhatsApp number {}", settings.phone_number_id)),
+            Self::Messenger(settings) => Some(format!("{} account {}", settings.platform(), settings.account)),
+            Self::Email(settings) => Some(format!("The address {}", settings.rules.address)),
         }
     }
 }

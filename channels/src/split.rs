@@ -12,6 +12,19 @@ pub enum Length {
 }
 
 impl Length {
+    pub(crate) fn holds(self, text: &str) -> bool {
+        self.fitting(text) == text.len()
+    }
+
+    /// A twentieth less, for as long as that is any less.
+    pub(crate) fn less(self) -> Option<Self> {
+        match self {
+            Self::Utf16(most @ 20..) => Some(Self::Utf16(most - most / 20)),
+            Self::Bytes(most @ 20..) => Some(Self::Bytes(most - most / 20)),
+            _ => None,
+        }
+    }
+
     /// How many bytes from the start of `text` fit.
     fn fitting(self, text: &str) -> usize {
         let (most, width): (_, fn(char) -> usize) = match self {

@@ -65,8 +65,11 @@ fn seize(tx: &mut Tx<'_>, conversation: &mut Conversation) -> Result<()> {
 /// An ended conversation can be reopened until the contact starts the next. After that, two voices would speak.
 fn check_latest(tx: &mut Tx<'_>, conversation: &Conversation) -> Result<()> {
     let Some(identity) = conversation.identity.filter(|_| conversation.status(tx.now) == Status::Resolved) else { return Ok(()) };
-    let later = store::conversation::of_identity(tx.c, conversation.workspace, identity, (conversation.number + 1, i64::MAX), 1)?;
-    later.is_empty().then_some(()).ok_or(Error::Conflict("this conversation has ended, and the customer has started a newer one"))
+    let latest = store::conversation::lock_latest(tx.c, conversation.workspace, identity, conversation.thread)?;
+    latest
+        .is_none_or(|latest| latest.id == conversation.id)
+        .then_some(())
+        .ok_or(Error::Conflict("this conversation has ended, and the customer has started a newer one"))
 }
 
 async fn change<T: Send + 'static>(

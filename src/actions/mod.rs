@@ -1,6 +1,7 @@
 //! What a person can do, one function each. The API and the command line both call these.
 
 pub mod apply;
+pub mod channel;
 pub mod conversation;
 pub mod export;
 pub mod file;

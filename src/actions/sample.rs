@@ -46,7 +46,7 @@ impl Surroundings for Embedded {
 
 /// Whether the database has no workspace but an unedited sample.
 pub fn is_wanted(c: &mut Conn) -> store::Result<bool> {
-    Ok(store::workspace::all(c)?.iter().all(is_unedited))
+    Ok(store::workspace::all(c)?.iter().all(Workspace::is_unedited_sample))
 }
 
 /// Does nothing where the sample is not wanted.
@@ -69,17 +69,13 @@ pub async fn install(gateway: &Arc<Gateway>, model: Option<SampleModel>) -> Resu
 
 /// Beside a real workspace the gateway may be public. The sample's open chat must not go on spending the operator's key.
 pub(super) fn disconnect_model(tx: &mut Tx<'_>) -> Result<()> {
-    let Some(sample) = store::workspace::all(tx.c)?.into_iter().find(is_unedited) else { return Ok(()) };
+    let Some(sample) = store::workspace::all(tx.c)?.into_iter().find(Workspace::is_unedited_sample) else { return Ok(()) };
     let mut setup = store::setup::load(tx.c, &tx.gateway.vault, sample.id)?;
     let Some(stored) = setup.providers.remove(PROVIDER) else { return Ok(()) };
     let (mut file, mut provider) = (read()?, stored.open);
     provider.insert("api_key".to_owned(), "".into());
     file.providers.insert(PROVIDER.to_owned(), provider);
     write(tx, file)
-}
-
-fn is_unedited(workspace: &Workspace) -> bool {
-    workspace.sample_revision == Some(workspace.revision)
 }
 
 fn read() -> Result<File> {

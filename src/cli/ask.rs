@@ -1,9 +1,9 @@
 use std::fmt::Write;
 
-use anyhow::bail;
 use clap::Args;
 
 use super::first_run::ModelSettings;
+use super::only;
 use super::settings::Common;
 use crate::actions::{self, Actor};
 use crate::domain::plan::Responder;
@@ -51,18 +51,7 @@ impl Ask {
             _ => Responder::Team(only("team", setup.teams.into_keys().collect())?),
         };
         let (reply, receipt) = actions::test::run(&gateway, &actor, &responder, self.text).await?;
-        // A model's text must not steer the terminal.
-        Ok(format!("{}\n\n{}", reply.text, describe(&receipt)?)
-            .replace(|each: char| each.is_control() && !matches!(each, '\n' | '\t'), "\u{fffd}"))
-    }
-}
-
-fn only(what: &str, mut names: Vec<String>) -> anyhow::Result<String> {
-    names.sort();
-    match names.as_slice() {
-        [] => bail!("there is no {what} to ask"),
-        [only] => Ok(only.clone()),
-        _ => bail!("say which with --{what}: {}", names.join(", ")),
+        Ok(format!("{}\n\n{}", reply.text, describe(&receipt)?))
     }
 }
 

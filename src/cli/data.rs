@@ -14,11 +14,11 @@ impl DataFolder {
     pub fn open(path: Option<PathBuf>) -> anyhow::Result<Self> {
         let path =
             path.or_else(|| Some(dirs::data_dir()?.join("sotto"))).context("this user has no data directory; set SOTTO_DATA")?;
-        let mut builder = fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder.recursive(true).create(&path).with_context(|| format!("the data folder {} can't be made", path.display()))?;
-        Ok(Self(path))
+        private_folder(path).map(Self)
+    }
+
+    pub fn folder(&self, name: &str) -> anyhow::Result<PathBuf> {
+        private_folder(self.0.join(name))
     }
 
     /// SQLite gives its other files this one's permissions.
@@ -60,4 +60,12 @@ impl DataFolder {
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         options.read(true).write(true).create(true).open(&path).with_context(|| format!("{} can't be opened", path.display()))
     }
+}
+
+fn private_folder(path: PathBuf) -> anyhow::Result<PathBuf> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(&path).with_context(|| format!("the data folder {} can't be made", path.display()))?;
+    Ok(path)
 }

@@ -2,14 +2,17 @@
 
 mod apply;
 mod ask;
+mod channel;
 mod data;
 mod first_run;
+mod https;
 pub mod serve;
 pub mod settings;
 
 use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
 
+use anyhow::bail;
 use clap::{Parser, Subcommand};
 use tracing_subscriber::EnvFilter;
 
@@ -50,6 +53,9 @@ enum Command {
     /// Manage tokens for the admin API
     #[command(subcommand)]
     Token(TokenCommand),
+    /// Look after channels
+    #[command(subcommand)]
+    Channel(ChannelCommand),
     /// Run one test turn, and print the reply with its receipt
     Ask(ask::Ask),
 }
@@ -67,6 +73,12 @@ enum TokenCommand {
     },
 }
 
+#[derive(Subcommand)]
+enum ChannelCommand {
+    /// Test credentials and subscriptions, register webhooks, and say what is wrong
+    Check(channel::Check),
+}
+
 impl Cli {
     pub async fn run(self) -> anyhow::Result<()> {
         let filter = EnvFilter::try_from_env("SOTTO_LOG").unwrap_or_else(|_| EnvFilter::new("warn,sotto=info"));
@@ -77,17 +89,34 @@ impl Cli {
             .init();
         let output = match self.command.unwrap_or(Command::Serve(self.serve)) {
             Command::Serve(settings) => return serve::run(settings).await,
+            Command::Channel(ChannelCommand::Check(check)) => return check.run().await,
             Command::Apply { file, approve, common } => apply::run(&common, &file, approve).await?,
             Command::Ask(ask) => ask.run().await?,
             Command::Export { workspace, common } => {
                 let gateway = common.open().await?;
-                actions::export::export(&gateway, &Actor::operator(&gateway, &workspace).await?).await?
+                let file = actions::export::export(&gateway, &Actor::operator(&gateway, &workspace).await?).await?;
+                return Ok(std::io::stdout().write_all(file.as_bytes())?);
             }
             Command::Token(TokenCommand::Create { workspace, role, common }) => {
                 let gateway = common.open().await?;
                 actions::token::create(&gateway, &Actor::operator(&gateway, &workspace).await?, role).await? + "\n"
             }
         };
-        Ok(std::io::stdout().write_all(output.as_bytes())?)
+        print(&output)
+    }
+}
+
+/// A model's or a platform's text must not steer the terminal.
+fn print(text: &str) -> anyhow::Result<()> {
+    let text = text.replace(|each: char| each.is_control() && !matches!(each, '\n' | '\t'), "\u{fffd}");
+    Ok(std::io::stdout().write_all(text.as_bytes())?)
+}
+
+fn only(what: &str, mut names: Vec<String>) -> anyhow::Result<String> {
+    names.sort();
+    match names.as_slice() {
+        [] => bail!("there is no {what}"),
+        [only] => Ok(only.clone()),
+        _ => bail!("say which with --{what}: {}", names.join(", ")),
     }
 }

@@ -7,6 +7,7 @@ use actix_web::dev::ServerHandle;
 use actix_web::web::Data;
 use actix_web::{App, HttpServer};
 use anyhow::Context;
+use tokio_util::task::AbortOnDropHandle;
 
 use super::settings::{Serve, given};
 use crate::domain::clock::Clock;
@@ -25,18 +26,19 @@ pub struct Server {
     pub sample_page: Option<String>,
     http: ServerHandle,
     running: Running,
+    _renewal: Option<AbortOnDropHandle<()>>,
     _lock: Option<File>,
 }
 
 impl Server {
     pub async fn start(settings: Serve, clock: Clock) -> anyhow::Result<Self> {
-        let public_url = settings.public_url()?;
+        let public_url = settings.address.url()?;
         let lock = settings.common.is_sqlite().then(|| settings.common.folder()?.lock_for_serving()).transpose()?;
         let parts = settings.common.parts(&settings.model.trusted()).await?;
         let gateway = Gateway::open(Parts { clock, limits: settings.limits, public_url, ..parts }).await?;
         let metrics_token = given(settings.metrics_token.as_ref()).map(|token| token.to_owned().into());
         let site = Data::new(Site { gateway: gateway.clone(), trusted_proxies: settings.trusted_proxies.0, metrics_token });
-        let http = HttpServer::new(move || App::new().configure(|config| web::routes(config, site.clone())))
+        let mut http = HttpServer::new(move || App::new().configure(|config| web::routes(config, site.clone())))
             .backlog(BACKLOG)
             .keep_alive(KEEP_ALIVE)
             .tcp_nodelay(true)
@@ -47,6 +49,14 @@ impl Server {
                 format!("can't listen on {}; choose another address with --listen or SOTTO_LISTEN", settings.listen)
             })?;
         let address = http.addrs().first().copied().context("the listening address names no host")?;
+        let mut renewal = None;
+        if let Some(domain) = settings.address.domain()? {
+            let (folder, listen) = (settings.common.folder()?.folder("certificates")?, &settings.https.https_listen);
+            let (tls, handle) = settings.https.start(domain, folder, gateway.net.tls.clone())?;
+            let mend = "stop what else serves there, and give Sotto CAP_NET_BIND_SERVICE";
+            http = http.bind_rustls_0_23(listen, tls).with_context(|| format!("can't serve HTTPS on {listen}; {mend}"))?;
+            renewal = Some(handle);
+        }
 
         let is_sample = settings.model.install_sample(&gateway).await?;
         let running = gateway.start().await?;
@@ -56,7 +66,7 @@ impl Server {
         let http = http.run();
         let handle = http.handle();
         tokio::spawn(http);
-        Ok(Self { gateway, address, sample_page, http: handle, running, _lock: lock })
+        Ok(Self { gateway, address, sample_page, http: handle, running, _renewal: renewal, _lock: lock })
     }
 
     /// Finishes the requests, turns and sends that are under way.

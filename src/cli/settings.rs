@@ -4,24 +4,25 @@ use std::net::IpAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use channels::Secret;
 use clap::Args;
 use ipnet::IpNet;
-use url::Url;
+use url::{Host, Url};
 
 use super::data::DataFolder;
 use super::first_run::ModelSettings;
+use super::https::Https;
 use crate::domain::clock::Clock;
 use crate::domain::limits::TrafficLimits;
 use crate::domain::vault::Vault;
 use crate::gateway::{Gateway, Parts};
 use crate::net::Net;
-use crate::store::{Database, Store};
+use crate::store::{Database, Files, Store};
 
 #[derive(Args, Clone)]
 pub struct Common {
-    /// The folder for the SQLite file and the key [default: sotto, in the user's data directory]
+    /// The folder for the SQLite file, the key and attachments [default: sotto, in the user's data directory]
     #[arg(long, env = "SOTTO_DATA", value_name = "FOLDER")]
     pub data: Option<PathBuf>,
     /// postgres://… for several nodes [default: SQLite in the data folder]
@@ -40,9 +41,8 @@ pub struct Serve {
     /// The address to serve on
     #[arg(long, env = "SOTTO_LISTEN", default_value = "127.0.0.1:8080", value_name = "ADDRESS")]
     pub listen: String,
-    /// Where platforms and browsers reach the gateway
-    #[arg(long, env = "SOTTO_PUBLIC_URL", value_name = "URL")]
-    pub public_url: Option<String>,
+    #[command(flatten)]
+    pub address: PublicAddress,
     /// Ranges whose X-Forwarded-For is believed
     #[arg(long, env = "SOTTO_TRUSTED_PROXIES", value_name = "CIDR,…", value_parser = ranges, default_value = "127.0.0.0/8,::1")]
     pub trusted_proxies: Ranges,
@@ -52,9 +52,21 @@ pub struct Serve {
     #[command(flatten)]
     pub common: Common,
     #[command(flatten)]
+    pub https: Https,
+    #[command(flatten)]
     pub model: ModelSettings,
     #[command(flatten)]
     pub limits: TrafficLimits,
+}
+
+#[derive(Args, Clone)]
+pub struct PublicAddress {
+    /// Where platforms and browsers reach the gateway [default: https://DOMAIN]
+    #[arg(long, env = "SOTTO_PUBLIC_URL", value_name = "URL")]
+    public_url: Option<String>,
+    /// The name under which the gateway serves HTTPS, with a certificate that it gets and renews itself
+    #[arg(long, env = "SOTTO_DOMAIN")]
+    domain: Option<String>,
 }
 
 #[derive(Clone)]
@@ -100,16 +112,27 @@ impl Common {
             None => Database::Sqlite(self.folder()?.database()?),
         };
         let (store, net) = (Store::open(database).await?, Net::new(&self.allow_networks.0, trusted)?);
-        Ok(Parts { store, vault, net, clock: Clock::default(), limits: TrafficLimits::DEFAULT, public_url: None })
+        let files = Files::in_folder(&self.folder()?.folder("attachments")?)?;
+        Ok(Parts { store, files, vault, net, clock: Clock::default(), limits: TrafficLimits::DEFAULT, public_url: None })
     }
 }
 
-impl Serve {
+impl PublicAddress {
     /// It ends in a slash, so that paths join it whole.
-    pub(super) fn public_url(&self) -> anyhow::Result<Option<Url>> {
-        let Some(text) = self.public_url.as_deref().map(str::trim).filter(|text| !text.is_empty()) else { return Ok(None) };
+    pub(super) fn url(&self) -> anyhow::Result<Option<Url>> {
+        let from_domain = self.domain()?.map(|domain| format!("https://{domain}"));
+        let given = self.public_url.as_deref().map(str::trim).filter(|text| !text.is_empty());
+        let Some(text) = given.or(from_domain.as_deref()) else { return Ok(None) };
         let url =
             Url::parse(&format!("{}/", text.trim_end_matches('/'))).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         url.map(Some).context("SOTTO_PUBLIC_URL must start with https:// or http://")
+    }
+
+    pub(super) fn domain(&self) -> anyhow::Result<Option<String>> {
+        let Some(text) = self.domain.as_deref().map(str::trim).filter(|text| !text.is_empty()) else { return Ok(None) };
+        match Host::parse(text.trim_start_matches("https://").trim_end_matches(['/', '.'])) {
+            Ok(Host::Domain(domain)) => Ok(Some(domain)),
+            _ => bail!("SOTTO_DOMAIN must be a name such as support.shop.example, with no port or path"),
+        }
     }
 }

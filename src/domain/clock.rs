@@ -20,6 +20,14 @@ pub struct Timestamp(i64);
 column!(Timestamp, BigInt, i64, |time| &time.0, i64, |millis| Ok::<_, Infallible>(Self(millis)));
 
 impl Timestamp {
+    pub fn from_millis(millis: i64) -> Self {
+        Self(millis.max(0))
+    }
+
+    pub fn millis(self) -> i64 {
+        self.0
+    }
+
     /// Zero if `earlier` is not earlier.
     pub fn since(self, earlier: Self) -> Duration {
         Duration::from_millis((self.0 - earlier.0).try_into().unwrap_or_default())

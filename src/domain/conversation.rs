@@ -12,6 +12,7 @@ use super::receipt::Outcome;
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 const IDLE_WHILE_AUTOMATED: Duration = DAY;
 const IDLE_AFTER_PERSON: Duration = DAY.saturating_mul(3);
+const IDLE_MAIL: Duration = DAY.saturating_mul(7);
 const QUIET_AFTER_HAND_OFF: Duration = DAY;
 const REPLY_WINDOW: Duration = Duration::from_secs(10 * 60);
 
@@ -33,6 +34,8 @@ pub struct Conversation {
     pub identity: Option<IdentityId>,
     /// Counts this identity's conversations, from 1.
     pub number: i64,
+    /// For mail, the number of the conversation that began its thread. A chat has one thread, 0.
+    pub thread: i64,
     pub is_test: bool,
     pub created_at: Timestamp,
 
@@ -68,6 +71,9 @@ pub struct Conversation {
     /// The number of the last turn, which may still be open.
     pub turn: i64,
     pub turn_open: bool,
+
+    /// What the adapter needs in order to answer the contact's last message.
+    pub context: Option<String>,
 }
 
 impl Conversation {
@@ -80,6 +86,7 @@ impl Conversation {
             channel,
             identity,
             number,
+            thread: 0,
             is_test: with.is_none(),
             created_at: now,
             stored_status: Status::Automated,
@@ -100,6 +107,7 @@ impl Conversation {
             fence: 0,
             turn: 0,
             turn_open: false,
+            context: None,
         }
     }
 
@@ -167,7 +175,7 @@ impl Conversation {
         self.call_person();
     }
 
-    /// For a channel that no team answers.
+    /// For a message that no team is to answer.
     pub fn leave_to_people(&mut self) {
         self.call_person();
         self.release();
@@ -181,7 +189,7 @@ impl Conversation {
 
     pub fn person_replied(&mut self, now: Timestamp) {
         (self.covered_seq, self.undelivered) = (self.last_contact_seq, false);
-        self.ends_at = Some(now + IDLE_AFTER_PERSON);
+        self.ends_at = Some(now + self.idle_time(IDLE_AFTER_PERSON));
     }
 
     pub fn hand_back(&mut self, last_reply_seq: i64, now: Timestamp) {
@@ -196,6 +204,10 @@ impl Conversation {
         self.release();
     }
 
+    fn idle_time(&self, in_a_chat: Duration) -> Duration {
+        if self.thread == 0 { in_a_chat } else { IDLE_MAIL }
+    }
+
     fn release(&mut self) {
         self.claim(None);
         (self.due_at, self.turn_open) = (None, false);
@@ -207,7 +219,7 @@ impl Conversation {
         if team_may_speak && self.last_contact_seq > self.covered_seq {
             self.due_at.get_or_insert(now);
         } else if self.stored_status == Status::Automated {
-            self.ends_at = Some(now + IDLE_WHILE_AUTOMATED);
+            self.ends_at = Some(now + self.idle_time(IDLE_WHILE_AUTOMATED));
         }
     }
 }

@@ -60,5 +60,6 @@ ids! {
     SourceId "source_",
     TokenId "token_",
     NodeId "node_",
-    PayloadId "payload_",
+    HeldId "held_",
+    JobId "job_",
 }

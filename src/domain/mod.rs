@@ -1,9 +1,12 @@
 //! Ids, types and rules. Nothing here does I/O.
 
+pub mod attachment;
 pub mod clock;
 mod column;
 pub mod conversation;
+pub mod health;
 pub mod id;
+pub mod job;
 pub mod knowledge;
 pub mod limits;
 pub mod message;

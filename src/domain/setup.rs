@@ -59,6 +59,8 @@ pub struct Provider {
     pub max_concurrent: Option<NonZeroU32>,
     /// Sent only when set: each model takes other values, and some take none.
     pub reasoning_effort: Option<String>,
+    /// For voice notes. An empty name turns transcription off.
+    pub transcription_model: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -70,7 +72,7 @@ pub enum Dialect {
 }
 
 impl Settings {
-    fn whole(&self) -> Value {
+    pub fn whole(&self) -> Value {
         let secrets = self.secrets.iter().map(|(key, secret)| (key.clone(), secret.expose().into()));
         Value::Object(self.open.clone().into_iter().chain(secrets).collect())
     }

@@ -32,6 +32,8 @@ pub struct Workspace {
     pub id: WorkspaceId,
     pub slug: String,
     pub name: String,
+    /// The sample shop, as the gateway wrote it.
+    pub is_sample: bool,
     pub setup: Setup,
     pub channels: BTreeMap<String, Arc<Channel>>,
     pub plans: HashMap<Responder, (PlanId, Plan)>,
@@ -48,6 +50,10 @@ impl Catalog {
 
     pub fn get(&self, id: WorkspaceId) -> Option<Arc<Workspace>> {
         self.by_id.read().get(&id).cloned()
+    }
+
+    pub fn channel(&self, workspace: WorkspaceId, id: ChannelId) -> Option<Arc<Channel>> {
+        self.by_id.read().get(&workspace)?.channel(id).cloned()
     }
 
     pub fn all(&self) -> Vec<Arc<Workspace>> {
@@ -89,7 +95,7 @@ impl Gateway {
         });
         let channels = setup.channels.iter().filter_map(|(key, channel)| {
             let kept = before.as_ref().and_then(|before| before.channels.get(key)).filter(|kept| kept.setup == *channel).cloned();
-            let made = kept.map_or_else(|| Channel::new(&row, key, channel, &self.net).map(Arc::new), Ok);
+            let made = kept.map_or_else(|| Channel::new(&row, key, channel, self).map(Arc::new), Ok);
             Some((
                 key.clone(),
                 made.inspect_err(|problem| tracing::error!(channel = %channel.id, %problem, "a channel is unusable")).ok()?,
@@ -102,6 +108,7 @@ impl Gateway {
             channels: channels.collect(),
             indexes: indexes.into(),
             crews: Mutex::default(),
+            is_sample: row.is_unedited_sample(),
             id: row.id,
             slug: row.slug,
             name: row.name,

@@ -1,16 +1,18 @@
-//! A channel as it runs: its adapter and its pace.
+//! A channel as it runs: its adapter, its pace and its health.
 
 use std::sync::Arc;
 
-use channels::Adapter;
+use channels::{Adapter, Window};
 use governor::clock::Clock;
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use tokio::sync::Mutex;
 
+use super::Gateway;
+use super::health::Health;
+use super::host::Host;
 use crate::domain::id::{ChannelId, WorkspaceId};
 use crate::domain::problem::Problem;
 use crate::domain::setup;
-use crate::net::Net;
 use crate::store::workspace::Workspace;
 
 pub struct Channel {
@@ -23,14 +25,15 @@ pub struct Channel {
     pub settings: channels::Settings,
     /// None for web chat, whose visitors read from the gateway itself.
     pub adapter: Option<Arc<dyn Adapter>>,
+    pub(super) health: Health,
     /// The lock serves waiting sends in order, and lets only one of them watch the time.
     pace: Option<Mutex<DefaultDirectRateLimiter>>,
 }
 
 impl Channel {
-    pub(super) fn new(workspace: &Workspace, key: &str, setup: &setup::Channel, net: &Net) -> Result<Self, Problem> {
+    pub(super) fn new(workspace: &Workspace, key: &str, setup: &setup::Channel, gateway: &Gateway) -> Result<Self, Problem> {
         let settings = setup.parse()?;
-        let adapter = settings.adapter(net);
+        let adapter = settings.adapter(Arc::new(Host::new(gateway, setup.id)));
         let rate = adapter.as_ref().map(|adapter| setup.sends_per_second.unwrap_or(adapter.capabilities().sends_per_second));
         Ok(Self {
             id: setup.id,
@@ -39,9 +42,18 @@ impl Channel {
             hook_path: format!("hooks/{}/{key}", workspace.slug),
             setup: setup.clone(),
             pace: rate.map(|rate| Mutex::new(RateLimiter::direct(Quota::per_second(rate)))),
+            health: Health::default(),
             settings,
             adapter,
         })
+    }
+
+    pub fn is_mail(&self) -> bool {
+        self.adapter.as_ref().is_some_and(|adapter| adapter.capabilities().is_mail)
+    }
+
+    pub(super) fn window(&self) -> Option<Window> {
+        self.adapter.as_ref()?.capabilities().window
     }
 
     /// Waits until one more send is allowed.

@@ -1,6 +1,7 @@
 //! Claims a conversation for a turn, in the transaction that made it due wherever there is room.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::catalog::Workspace;
 use super::thread::{self, Route};
@@ -16,6 +17,7 @@ use crate::store::{self, Conn, Result};
 /// The token ceiling shortens history well before this.
 const MOST_MESSAGES: usize = 200;
 const PREVIOUS_MESSAGES: usize = 6;
+const MAIL_PERIOD: Duration = Duration::from_secs(60 * 60);
 
 /// All that a turn needs, so that it can start without another query.
 pub struct Claimed {
@@ -48,9 +50,25 @@ pub(super) fn admit(tx: &mut Tx<'_>, conversation: &mut Conversation, route: Rou
     };
     let claim = Claim::Turn { conversation: conversation.id, fence: conversation.fence + 1 };
     let Some(ticket) = tx.gateway.turns.take(workspace.id, claim) else { return Ok(false) };
+    if route.channel.is_mail() && !conversation.turn_open && !count_mail(tx, conversation)? {
+        conversation.leave_to_people();
+        return Ok(true);
+    }
     let claimed = begin(tx, workspace, conversation, Some(route), plan)?;
     tx.after_commit(move |gateway| drop(gateway.spawn(turn::run_admitted(gateway.clone(), claimed, ticket))));
     Ok(true)
+}
+
+/// Returns whether a reply may go. A machine in a loop may open a new thread each time, so the count is the sender's.
+fn count_mail(tx: &mut Tx<'_>, conversation: &mut Conversation) -> Result<bool> {
+    let Some(identity) = conversation.identity else { return Ok(true) };
+    let (count, until) = store::contact::count_mail_turn(tx.c, identity, tx.now, MAIL_PERIOD)?;
+    let excess = count.saturating_sub(tx.gateway.limits.mails_per_contact);
+    if excess > 0 {
+        conversation.limited_until = Some(until);
+    }
+    // The first one past the limit gets the fallback.
+    Ok(excess <= 1)
 }
 
 /// Opens a turn under `live_plan`, or resumes the open one under its own.

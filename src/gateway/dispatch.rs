@@ -9,7 +9,7 @@ use futures_util::future::join_all;
 
 use super::subscriptions::Subscriptions;
 use super::thread::Route;
-use super::{Gateway, Tx, claim, outbox};
+use super::{Gateway, Tx, claim, jobs, outbox};
 use crate::domain::id::WorkspaceId;
 use crate::store::{self, Result};
 
@@ -22,7 +22,7 @@ const SENDS_AT_ONCE: usize = 512;
 pub(super) async fn run(gateway: Arc<Gateway>) {
     loop {
         if !gateway.stopping.is_cancelled() {
-            report(start_turns(&gateway).await.and(start_sends(&gateway).await));
+            report(start_turns(&gateway).await.and(start_sends(&gateway).await).and(jobs::start_due(&gateway).await));
         }
         gateway.wake.notified().await;
     }
@@ -102,7 +102,7 @@ pub(super) async fn release_stray_claims(gateway: &Arc<Gateway>) -> Result<()> {
     // On SQLite a file lock keeps other nodes out.
     let living =
         if gateway.store.is_shared() { gateway.store.write(move |c| store::node::heartbeat(c, node)).await? } else { vec![node] };
-    let is_held = |claim| gateway.turns.holds(claim) || gateway.sends.holds(claim);
+    let is_held = |claim| [&gateway.turns, &gateway.sends, &gateway.jobs].iter().any(|slots| slots.holds(claim));
     let strays =
         claims.into_iter().filter(|(holder, claim)| if *holder == node { !is_held(*claim) } else { !living.contains(holder) });
     join_all(strays.map(|(_, claim)| gateway.store.write(move |c| store::node::release(c, claim)))).await.into_iter().collect()

@@ -4,7 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use async_trait::async_trait;
+use tokio::time::Instant;
 
+use super::media::wait;
 use super::thread::{self, Route};
 use super::{Gateway, Tx, claim};
 use crate::domain::clock::Timestamp;
@@ -18,7 +20,10 @@ use crate::store::{self, Conn, Result};
 pub(super) struct Ledger {
     gateway: Arc<Gateway>,
     claim: Claim,
+    conversation: Conversation,
     route: Option<Route>,
+    /// Media that join the turn are not waited for after this.
+    patience_ends: Instant,
     next_position: AtomicUsize,
 }
 
@@ -51,21 +56,28 @@ impl Claim {
 }
 
 impl Ledger {
-    pub fn new(gateway: Arc<Gateway>, conversation: &Conversation, route: Option<Route>, steps: usize) -> Self {
+    pub fn new(
+        gateway: Arc<Gateway>,
+        conversation: &Conversation,
+        route: Option<Route>,
+        steps: usize,
+        patience_ends: Instant,
+    ) -> Self {
         let claim = Claim { workspace: conversation.workspace, conversation: conversation.id, fence: conversation.fence };
-        Self { gateway, claim, route, next_position: steps.into() }
+        Self { gateway, claim, conversation: conversation.clone(), route, patience_ends, next_position: steps.into() }
     }
 
     /// Stores the reply with its outbox rows, its last step and the last message that it covers.
     pub async fn commit(&self, Commit { draft, agent, may_redraft, quiet_until }: Commit) -> Result<Committed, Suspended> {
         let (claim, route, step) = (self.claim, self.route.clone(), draft.step.map(|step| self.place(step)));
+        let seen = draft.covered_seq;
         let work = move |tx: &mut Tx<'_>| {
             let Some(mut conversation) = claim.lock(tx.c)? else { return Ok(None) };
             if let Some((position, step)) = step {
                 store::turn::add_step(tx.c, &conversation, position, &step)?;
             }
             if may_redraft && conversation.last_contact_seq > draft.covered_seq {
-                return Ok(Some(Committed::Outdated(store::message::from_contact(tx.c, &conversation, draft.covered_seq)?)));
+                return Ok(Some(Committed::Outdated(store::message::from_contact(tx.c, conversation.id, draft.covered_seq)?)));
             }
             let disclosure =
                 route.as_ref().and_then(|route| route.channel.setup.disclosure.as_ref()).filter(|_| !conversation.disclosed);
@@ -81,7 +93,14 @@ impl Ledger {
             store::conversation::save(tx.c, &conversation)?;
             Ok(Some(Committed::Reply(message)))
         };
-        self.or_suspend(self.gateway.change(work).await)
+        match self.or_suspend(self.gateway.change(work).await)? {
+            Committed::Outdated(news) => self.with_media(seen, news).await.map(Committed::Outdated),
+            reply => Ok(reply),
+        }
+    }
+
+    async fn with_media(&self, seen: i64, news: Vec<Message>) -> Result<Vec<Message>, Suspended> {
+        self.or_suspend(wait::for_media(&self.gateway, &self.conversation, seen, news, Some(self.patience_ends)).await.map(Some))
     }
 
     fn place(&self, step: Step) -> (usize, Step) {
@@ -108,11 +127,11 @@ impl Sink for Ledger {
                 store::conversation::save_consultations(c, &conversation)?;
             }
             Ok(Some(if conversation.last_contact_seq > seen {
-                store::message::from_contact(c, &conversation, seen)?
+                store::message::from_contact(c, conversation.id, seen)?
             } else {
                 Vec::new()
             }))
         };
-        self.or_suspend(self.gateway.store.write(work).await)
+        self.with_media(seen, self.or_suspend(self.gateway.store.write(work).await)?).await
     }
 }

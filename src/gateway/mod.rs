@@ -6,12 +6,15 @@ mod change;
 pub mod channel;
 mod claim;
 mod dispatch;
+mod health;
+mod host;
 pub mod intake;
+mod jobs;
 mod ledger;
 pub mod live;
+mod media;
 pub mod metrics;
 mod outbox;
-mod sender;
 mod slots;
 mod subscriptions;
 pub mod thread;
@@ -38,15 +41,18 @@ use crate::domain::id::NodeId;
 use crate::domain::limits::{MOST_SECONDS, TrafficLimits};
 use crate::domain::vault::{Signer, Vault};
 use crate::net::Net;
-use crate::store::{self, Store};
+use crate::store::{self, Files, Store};
 
 const CONCURRENT_SENDS: usize = 4_096;
+/// Each may hold a whole attachment in memory.
+const CONCURRENT_JOBS: usize = 32;
 /// The longest turn, and its send.
 const MOST_DRAIN_TIME: Duration = Duration::from_secs(MOST_SECONDS + 20);
 
 /// What a gateway is made from.
 pub struct Parts {
     pub store: Store,
+    pub files: Files,
     pub vault: Vault,
     pub net: Net,
     pub clock: Clock,
@@ -56,6 +62,7 @@ pub struct Parts {
 
 pub struct Gateway {
     pub store: Store,
+    pub files: Files,
     pub vault: Vault,
     pub signer: Signer,
     pub net: Net,
@@ -71,6 +78,7 @@ pub struct Gateway {
     anonymous: Anonymous,
     turns: Arc<Slots>,
     sends: Arc<Slots>,
+    jobs: Arc<Slots>,
     /// Wakes the dispatcher.
     wake: Arc<Notify>,
     tasks: TaskTracker,
@@ -85,7 +93,7 @@ pub struct Running {
 
 impl Gateway {
     /// It can change the database at once, and takes up no waiting work before [`Self::start`].
-    pub async fn open(Parts { store, vault, net, clock, limits, public_url }: Parts) -> anyhow::Result<Arc<Self>> {
+    pub async fn open(Parts { store, files, vault, net, clock, limits, public_url }: Parts) -> anyhow::Result<Arc<Self>> {
         let signer_vault = vault.clone();
         let signer = store.write(move |c| store::workspace::signer(c, &signer_vault)).await?;
         let wake = Arc::new(Notify::new());
@@ -98,9 +106,11 @@ impl Gateway {
             anonymous: Anonymous::new(&limits),
             turns: Slots::new(limits.concurrent_turns, wake.clone()),
             sends: Slots::new(CONCURRENT_SENDS, wake.clone()),
+            jobs: Slots::new(CONCURRENT_JOBS, wake.clone()),
             tasks: TaskTracker::new(),
             runtime: Handle::current(),
             store,
+            files,
             vault,
             signer,
             net,
@@ -115,15 +125,19 @@ impl Gateway {
         self.refresh().await?;
         // Other nodes must know this one before it claims anything.
         dispatch::release_stray_claims(self).await?;
-        self.turns.set_open(true);
-        self.sends.set_open(true);
+        [&self.turns, &self.sends, &self.jobs].into_iter().for_each(|slots| slots.set_open(true));
         let loops = [tokio::spawn(dispatch::run(self.clone())), tokio::spawn(dispatch::keep_house(self.clone()))];
         Ok(Running { gateway: self.clone(), loops })
     }
 
-    /// Whether no turn or send is under way on this node.
+    /// Whether no turn, send or job is under way on this node.
     pub fn is_idle(&self) -> bool {
         self.tasks.is_empty()
+    }
+
+    /// Where a platform reaches this channel, if the gateway's address is known.
+    pub fn hook_url(&self, channel: &channel::Channel) -> Option<Url> {
+        self.public_url.as_ref()?.join(&channel.hook_path).ok()
     }
 
     pub fn metrics_text(&self) -> prometheus::Result<String> {
@@ -141,6 +155,7 @@ impl Running {
     pub async fn drain(self) {
         let Self { gateway, loops } = self;
         gateway.turns.set_open(false);
+        gateway.jobs.set_open(false);
         gateway.stopping.cancel();
         gateway.tasks.close();
         if tokio::time::timeout(MOST_DRAIN_TIME, gateway.tasks.wait()).await.is_err() {

@@ -1,4 +1,4 @@
-//! Admission: how many turns or sends this node runs, and which.
+//! Admission: how many turns, sends or jobs this node runs, and which.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;

@@ -9,12 +9,16 @@ use channels::{Adapter, SendError};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::channel::Channel;
-use super::{Gateway, intake};
+use super::{Gateway, health, intake};
+use crate::domain::health::Side;
 use crate::domain::id::ChannelId;
 use crate::store::{self, Result};
 
 const FIRST_WAIT: Duration = Duration::from_secs(1);
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
+/// Mail providers lock an account after many failed logins.
+const WAIT_AFTER_REFUSAL: Duration = Duration::from_secs(120);
+const RENEW_EVERY: Duration = Duration::from_secs(60 * 60);
 /// For a server that answers an empty poll at once.
 const SHORTEST_EMPTY_POLL: Duration = Duration::from_millis(250);
 
@@ -43,10 +47,17 @@ impl Subscriptions {
 
 async fn subscribe(gateway: Arc<Gateway>, channel: Arc<Channel>) {
     let Some(adapter) = &channel.adapter else { return };
-    let hook = gateway.public_url.as_ref().and_then(|url| url.join(&channel.hook_path).ok());
-    persist(&gateway, &channel, || adapter.subscribe(hook.as_ref())).await;
+    health::start_afresh(&gateway, &channel);
+    let hook = gateway.hook_url(&channel);
+    loop {
+        persist(&gateway, &channel, || adapter.subscribe(hook.as_ref())).await;
+        if adapter.capabilities().polls {
+            break;
+        }
+        gateway.clock.sleep(RENEW_EVERY).await;
+    }
     let mut cursor = None;
-    while adapter.capabilities().polls {
+    loop {
         cursor = persist(&gateway, &channel, || poll(&gateway, &channel, adapter.as_ref(), cursor.as_deref())).await;
     }
 }
@@ -60,7 +71,7 @@ async fn poll(
 ) -> Result<Option<String>, SendError> {
     let earliest_end = gateway.clock.instant() + SHORTEST_EMPTY_POLL;
     let batch = adapter.poll(cursor).await?;
-    if batch.events.is_empty() {
+    if batch.events.is_empty() && batch.cursor.is_none() {
         gateway.clock.sleep_until(earliest_end).await;
     }
     let stored = intake::receive(gateway, channel, batch.events, None).await;
@@ -68,18 +79,25 @@ async fn poll(
 }
 
 async fn persist<T, F: Future<Output = Result<T, SendError>>>(
-    gateway: &Gateway,
-    channel: &Channel,
+    gateway: &Arc<Gateway>,
+    channel: &Arc<Channel>,
     attempt: impl Fn() -> F,
 ) -> T {
     let mut backoff = FIRST_WAIT;
     loop {
-        let error = match attempt().await {
+        let result = attempt().await;
+        health::report(gateway, channel, Side::Receiving, result.as_ref().err().map(ToString::to_string));
+        let error = match result {
             Ok(value) => return value,
             Err(error) => error,
         };
         tracing::warn!(channel = channel.hook_path, %error, "a channel can't get its messages");
-        gateway.clock.sleep(if let SendError::Retry { after: Some(wait), .. } = error { wait } else { backoff }).await;
+        let wait = match error {
+            SendError::Retry { after: Some(wait), .. } => wait,
+            SendError::CredentialsDead(_) => WAIT_AFTER_REFUSAL,
+            _ => backoff,
+        };
+        gateway.clock.sleep(wait).await;
         backoff = (backoff * 2).min(LONGEST_WAIT);
     }
 }

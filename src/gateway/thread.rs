@@ -25,9 +25,9 @@ impl Route {
     /// None for a test.
     pub fn of(tx: &mut Tx<'_>, conversation: &Conversation) -> Result<Option<Self>> {
         let Some((channel, identity)) = conversation.channel.zip(conversation.identity) else { return Ok(None) };
-        let channel = tx.gateway.catalog.get(conversation.workspace).and_then(|workspace| workspace.channel(channel).cloned());
+        let channel = tx.gateway.catalog.channel(conversation.workspace, channel);
         let channel = channel.ok_or_else(|| Error::Unavailable("this node has not loaded the channel yet".to_owned()))?;
-        Ok(Some(Self { channel, address: store::contact::address(tx.c, conversation.workspace, identity)? }))
+        Ok(Some(Self { channel, address: store::contact::get(tx.c, conversation.workspace, identity)?.recipient().to_owned() }))
     }
 
     pub(super) fn announce(&self, tx: &mut Tx<'_>) {
@@ -61,6 +61,12 @@ pub fn private_note(tx: &mut Tx<'_>, conversation: &mut Conversation, person: St
     let message = Message::new(conversation.next_seq(), Author::Person, storable(text), tx.now);
     let message = Message { author_id: Some(person), private: true, ..message };
     store::message::insert(tx.c, conversation, &message, None).map(|()| message)
+}
+
+/// Tells staff why the gateway did something.
+pub(super) fn notice(tx: &mut Tx<'_>, conversation: &mut Conversation, text: &str) -> Result<()> {
+    let message = Message { private: true, ..Message::new(conversation.next_seq(), Author::Gateway, text.to_owned(), tx.now) };
+    store::message::insert(tx.c, conversation, &message, None)
 }
 
 /// Cancels the running turn and the team's unsent replies. The caller then takes the claim away.

@@ -6,33 +6,40 @@ use std::time::Duration;
 use super::Gateway;
 pub use super::claim::{Claimed, begin};
 use super::ledger::{Commit, Committed, Ledger};
+use super::media::wait;
 use super::slots::Ticket;
 use super::thread::Route;
+use crate::domain::conversation::Conversation;
 use crate::domain::limits::MOST_CRASHES;
 use crate::domain::message::Message;
 use crate::domain::receipt::{Limit, Outcome};
-use crate::runtime::{Draft, Suspended, Turn};
+use crate::runtime::{Case, Draft, Suspended, Turn};
+use crate::store;
 
 /// A reply that comes sooner needs no indicator, and could be overtaken by it.
 const TYPING_AFTER: Duration = Duration::from_millis(300);
+/// A question about a photo often follows the reply to it.
+const PICTURED_HISTORY: usize = 2;
 
 pub(super) async fn run_admitted(gateway: Arc<Gateway>, claimed: Claimed, ticket: Ticket) {
-    let route = claimed.route.clone();
+    let (route, context) = (claimed.route.clone(), claimed.conversation.context.clone());
     tokio::select! {
         biased;
         () = ticket.cancelled.cancelled() => {}
         _ = run(&gateway, claimed) => {}
-        () = show_typing(&gateway, route) => {}
+        () = show_typing(&gateway, route, context) => {}
     }
 }
 
 /// Returns the reply.
 pub async fn run(gateway: &Arc<Gateway>, claimed: Claimed) -> Result<Message, Suspended> {
     let Claimed { workspace, conversation, route, plan, case, steps, crashes, limited_until } = claimed;
+    let case = with_media(gateway, &conversation, case).await;
+    let case = case.inspect_err(|error| tracing::warn!(%error, "attachments could not be loaded")).ok().ok_or(Suspended)?;
     let start = gateway.clock.instant();
     let crew = workspace.crew(plan, &gateway.store).await;
     let crew = crew.inspect_err(|error| tracing::warn!(%plan, %error, "a plan could not be loaded")).ok().ok_or(Suspended)?;
-    let ledger = Ledger::new(gateway.clone(), &conversation, route, steps.len());
+    let ledger = Ledger::new(gateway.clone(), &conversation, route, steps.len(), start + crew.plan.limits.consulting_time());
     let commit = async |draft: Draft, may_redraft| {
         let (ending, agent) = (draft.ending.clone(), crew.plan.coordinator.agent.clone());
         let committed = ledger.commit(Commit { draft, agent, may_redraft, quiet_until: limited_until }).await?;
@@ -68,15 +75,22 @@ pub async fn run(gateway: &Arc<Gateway>, claimed: Claimed) -> Result<Message, Su
     }
 }
 
+async fn with_media(gateway: &Gateway, conversation: &Conversation, mut case: Case) -> store::Result<Case> {
+    case.unanswered = wait::for_media(gateway, conversation, conversation.covered_seq, case.unanswered, None).await?;
+    let older = case.history.len().saturating_sub(PICTURED_HISTORY);
+    wait::load_pictures(gateway, conversation, case.history.split_at_mut(older).1).await.map(|()| case)
+}
+
 /// Never ends.
-async fn show_typing(gateway: &Gateway, route: Option<Route>) {
+async fn show_typing(gateway: &Gateway, route: Option<Route>, context: Option<String>) {
     let Some(Route { channel, address }) = route else { return std::future::pending().await };
     let Some(adapter) = &channel.adapter else {
         let _typing = gateway.live.typing(channel.id, &address);
         return std::future::pending().await;
     };
+    let Some(every) = adapter.capabilities().typing_every else { return std::future::pending().await };
     gateway.clock.sleep(TYPING_AFTER).await;
     loop {
-        tokio::join!(adapter.show_typing(&address), gateway.clock.sleep(adapter.capabilities().typing_every));
+        tokio::join!(adapter.show_typing(&address, context.as_deref()), gateway.clock.sleep(every));
     }
 }

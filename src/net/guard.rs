@@ -15,6 +15,8 @@ static NOT_PUBLIC: LazyLock<Vec<IpNet>> = LazyLock::new(|| {
         .collect()
 });
 
+type Addresses = Box<dyn Iterator<Item = SocketAddr> + Send>;
+
 #[derive(Debug, Clone, thiserror::Error)]
 #[error("{0} is a private address; the operator can allow it with SOTTO_ALLOW_NETWORKS")]
 pub struct Blocked(IpAddr);
@@ -52,8 +54,12 @@ impl Guard {
         if within(&NOT_PUBLIC) && !within(&self.allowed) { Err(Blocked(address)) } else { Ok(()) }
     }
 
-    async fn lookup(self, host: String) -> Result<Box<dyn Iterator<Item = SocketAddr> + Send>, Box<dyn Error + Send + Sync>> {
-        let found = tokio::net::lookup_host((host, 0)).await?;
+    pub(super) fn is_public(address: IpAddr) -> bool {
+        Self::new(&[]).check(address).is_ok()
+    }
+
+    pub(super) async fn lookup(self, host: String, port: u16) -> Result<Addresses, Box<dyn Error + Send + Sync>> {
+        let found = tokio::net::lookup_host((host, port)).await?;
         let (open, closed): (Vec<_>, Vec<_>) = found.partition(|socket| self.check(socket.ip()).is_ok());
         match closed.first() {
             Some(socket) if open.is_empty() => Err(Blocked(socket.ip()).into()),
@@ -64,13 +70,13 @@ impl Guard {
 
 impl reqwest::dns::Resolve for Guard {
     fn resolve(&self, name: reqwest::dns::Name) -> reqwest::dns::Resolving {
-        Box::pin(self.clone().lookup(name.as_str().to_owned()))
+        Box::pin(self.clone().lookup(name.as_str().to_owned(), 0))
     }
 }
 
 impl reqwest012::dns::Resolve for Guard {
     fn resolve(&self, name: reqwest012::dns::Name) -> reqwest012::dns::Resolving {
-        Box::pin(self.clone().lookup(name.as_str().to_owned()))
+        Box::pin(self.clone().lookup(name.as_str().to_owned(), 0))
     }
 }
 

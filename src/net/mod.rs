@@ -5,6 +5,7 @@ mod guard;
 use std::sync::Arc;
 use std::time::Duration;
 
+use channels::{Peer, SendError};
 use ipnet::IpNet;
 use rustls::ClientConfig;
 use rustls_platform_verifier::BuilderVerifierExt;
@@ -23,6 +24,7 @@ const USER_AGENT: &str = concat!("sotto/", env!("CARGO_PKG_VERSION"));
 #[derive(Clone)]
 pub struct Net {
     guard: Guard,
+    pub tls: Arc<ClientConfig>,
     guarded: reqwest::Client,
     for_teloxide: reqwest012::Client,
     /// Providers that the operator named in the environment, and the client that may reach them anywhere.
@@ -49,8 +51,9 @@ impl Net {
         with_http2.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
         Ok(Self {
             guarded: client!(reqwest, with_http2.clone()).dns_resolver(guard.clone()).build()?,
-            for_teloxide: client!(reqwest012, tls).dns_resolver2(guard.clone()).timeout(PLATFORM_TIMEOUT).build()?,
+            for_teloxide: client!(reqwest012, tls.clone()).dns_resolver2(guard.clone()).timeout(PLATFORM_TIMEOUT).build()?,
             trusted: (trusted.iter().map(Url::origin).collect(), client!(reqwest, with_http2).build()?),
+            tls: Arc::new(tls),
             guard,
         })
     }
@@ -61,13 +64,26 @@ impl Net {
         if origins.contains(&url.origin()) {
             return Ok(trusted.clone());
         }
+        self.guarded_client(url)
+    }
+
+    /// As [`Self::client`], with no exception for providers.
+    pub fn guarded_client(&self, url: &Url) -> Result<reqwest::Client, Blocked> {
         self.guard.check_literal(url).map(|()| self.guarded.clone())
     }
-}
 
-impl channels::Network for Net {
-    fn teloxide_client(&self, url: &Url) -> Result<reqwest012::Client, String> {
-        self.guard.check_literal(url).map(|()| self.for_teloxide.clone()).map_err(|blocked| blocked.to_string())
+    pub fn teloxide_client(&self, url: &Url) -> Result<reqwest012::Client, Blocked> {
+        self.guard.check_literal(url).map(|()| self.for_teloxide.clone())
+    }
+
+    /// For mail servers, which are dialled by address.
+    pub async fn resolve(&self, name: &str, port: u16) -> Result<Peer, SendError> {
+        let addresses: Vec<_> = match self.guard.clone().lookup(name.to_owned(), port).await {
+            Ok(addresses) => addresses.collect(),
+            Err(error) if error.is::<Blocked>() => return Err(SendError::CredentialsDead(error.to_string())),
+            Err(error) => return Err(SendError::retry(format!("{name} is not found: {error}"))),
+        };
+        Ok(Peer { is_public: addresses.iter().any(|address| Guard::is_public(address.ip())), addresses })
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::endpoint::{Endpoint, ReportedUsage, parse};
 use super::tool_call::CallReader;
@@ -43,6 +43,7 @@ enum Sent<'a> {
     Text { role: &'static str, content: &'a str },
     Result { role: &'static str, tool_call_id: &'a str, content: &'a str },
     Raw(&'a RawValue),
+    Built(Value),
 }
 
 #[derive(Serialize)]
@@ -86,6 +87,11 @@ impl Chat {
             }
             messages.push(match message {
                 Message::User(content) => Sent::Text { role: "user", content },
+                Message::Pictured(text, pictures) => {
+                    let pictures = pictures.iter().map(|url| json!({ "type": "image_url", "image_url": { "url": url } }));
+                    let content = Value::from_iter([json!({ "type": "text", "text": text })].into_iter().chain(pictures));
+                    Sent::Built(json!({ "role": "user", "content": content }))
+                }
                 Message::Assistant(content) => Sent::Text { role: "assistant", content },
                 Message::Calls(raw) => Sent::Raw(parse(raw.as_bytes())?),
                 Message::ToolResult { call_id, text, .. } => Sent::Result { role: "tool", tool_call_id: call_id, content: text },

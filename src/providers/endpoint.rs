@@ -42,17 +42,21 @@ impl Endpoint {
             .is_ok_and(|(_, url)| url.domain().and_then(|host| host.strip_suffix(domain)).is_some_and(|sub| sub.ends_with('.')))
     }
 
+    pub fn route(&self) -> Result<(reqwest::Client, Url), Failure> {
+        self.route.clone().map_err(Failure::Rejected)
+    }
+
     pub async fn post(&self, body: &impl Serialize) -> Result<Vec<u8>, Failure> {
-        let (client, url) = self.route.as_ref().map_err(|why| Failure::Rejected(why.clone()))?;
+        let (client, url) = self.route()?;
         let body = serde_json::to_vec(body).map_err(|error| Failure::Rejected(error.to_string()))?;
         let _slot = match &self.slots {
             Some(slots) => slots.acquire().await.ok(),
             None => None,
         };
-        self.send(client.post(url.clone()).header(CONTENT_TYPE, "application/json").body(body)).await
+        self.send(client.post(url).header(CONTENT_TYPE, "application/json").body(body)).await
     }
 
-    async fn send(&self, mut request: reqwest::RequestBuilder) -> Result<Vec<u8>, Failure> {
+    pub async fn send(&self, mut request: reqwest::RequestBuilder) -> Result<Vec<u8>, Failure> {
         if let Some(key) = &self.key {
             request = request.bearer_auth(key.expose());
         }
@@ -138,7 +142,7 @@ pub async fn list_models(settings: &Provider, net: &Net) -> Result<Vec<String>, 
         id: String,
     }
     let endpoint = Endpoint::new(settings, "models", net);
-    let (client, url) = endpoint.route.clone().map_err(Failure::Rejected)?;
+    let (client, url) = endpoint.route()?;
     let list: List = parse(&endpoint.send(client.get(url).timeout(LISTING_TIMEOUT)).await?)?;
     Ok(list.data.into_iter().flatten().map(|entry| entry.id).collect())
 }

@@ -6,6 +6,7 @@ mod endpoint;
 mod failure;
 mod responses;
 mod tool_call;
+mod transcription;
 
 use std::sync::Arc;
 
@@ -15,6 +16,7 @@ use serde_json::value::RawValue;
 pub use self::endpoint::{OPENAI, list_models};
 pub use self::failure::Failure;
 pub use self::tool_call::ToolCall;
+pub use self::transcription::transcribe;
 use crate::domain::receipt::Usage;
 use crate::domain::setup::{self, Dialect};
 use crate::net::Net;
@@ -51,13 +53,15 @@ pub struct Request<'a> {
     pub messages: &'a [Message],
     pub tools: &'a [Tool],
     pub output_limit: usize,
-    /// The words that are to be answered. The messages hold them too, so only `builtin` reads this.
+    /// The words that are to be answered, with none of ours among them. Only `builtin` reads this.
     pub question: &'a str,
 }
 
 #[derive(Debug, Clone)]
 pub enum Message {
     User(String),
+    /// The customer's words with images, each a `data:` URL.
+    Pictured(String, Vec<Arc<str>>),
     /// An earlier reply.
     Assistant(String),
     /// A turn with tool calls, as [`Completion::raw`] gave it.

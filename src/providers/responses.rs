@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::endpoint::{Endpoint, ReportedUsage, parse};
 use super::tool_call::CallReader;
@@ -42,6 +42,7 @@ enum Item<'a> {
     Text { role: &'static str, content: &'a str },
     Result { r#type: &'static str, call_id: &'a str, output: &'a str },
     Raw(&'a RawValue),
+    Built(Value),
 }
 
 #[derive(Serialize)]
@@ -77,6 +78,11 @@ impl Responses {
         for message in request.messages {
             match message {
                 Message::User(content) => input.push(Item::Text { role: "user", content }),
+                Message::Pictured(text, pictures) => {
+                    let pictures = pictures.iter().map(|url| json!({ "type": "input_image", "image_url": url }));
+                    let content = Value::from_iter([json!({ "type": "input_text", "text": text })].into_iter().chain(pictures));
+                    input.push(Item::Built(json!({ "role": "user", "content": content })));
+                }
                 Message::Assistant(content) => input.push(Item::Text { role: "assistant", content }),
                 Message::Calls(raw) => input.extend(parse::<Vec<&RawValue>>(raw.as_bytes())?.into_iter().map(Item::Raw)),
                 Message::ToolResult { call_id, text, .. } => {

@@ -1,5 +1,9 @@
 use std::borrow::Cow;
+use std::sync::Arc;
 
+use serde_json::Value;
+
+use crate::domain::attachment::{Attachment, MediaKind};
 use crate::domain::message::{Author, Message};
 use crate::domain::receipt::Consultation;
 
@@ -40,6 +44,25 @@ impl Case {
         joined(&self.unanswered)
     }
 
+    /// The question as the contact typed or spoke it.
+    pub(super) fn own_words(&self) -> String {
+        let spoken = |attachment: &Attachment| attachment.transcript.clone();
+        let words = self.unanswered.iter().flat_map(|it| it.attachments.0.iter().filter_map(spoken).chain([it.text.clone()]));
+        words.collect::<Vec<_>>().join("\n\n")
+    }
+
+    /// Gives up all but the newest pictures, and returns those, oldest first.
+    pub(super) fn keep_pictures(&mut self, most: usize) -> Vec<Arc<str>> {
+        let attachments = self.history.iter_mut().chain(&mut self.unanswered).flat_map(|message| &mut message.attachments.0);
+        let mut kept = Vec::new();
+        for attachment in attachments.rev() {
+            attachment.picture.take_if(|_| kept.len() == most);
+            kept.extend(attachment.picture.clone());
+        }
+        kept.reverse();
+        kept
+    }
+
     /// The alias, the question and the note of each consultation that gave one.
     pub(super) fn notes(&self) -> impl Iterator<Item = (&str, &str, &str)> {
         let consultations = self.consultations.iter();
@@ -50,10 +73,28 @@ impl Case {
 
 /// A message as a model reads it.
 pub(super) fn words(message: &Message) -> Cow<'_, str> {
-    match message.edited_at {
-        Some(_) => format!("[Corrects an earlier message to:] {}", message.text).into(),
-        None => message.text.as_str().into(),
+    let attachments: Vec<_> = message.attachments.0.iter().filter_map(described).collect();
+    match (message.edited_at, message.text.as_str()) {
+        (Some(_), text) => format!("[Corrects an earlier message to:] {text}").into(),
+        (None, "") if attachments.is_empty() => "[An empty message]".into(),
+        (None, text) if attachments.is_empty() => text.into(),
+        (None, text) => format!("{text}\n{}", attachments.join("\n")).trim_start().to_owned().into(),
     }
+}
+
+/// It says what the model does not get, so that the model can say so.
+fn described(attachment: &Attachment) -> Option<String> {
+    let name = attachment.name.as_ref().map(|name| format!(" {}", Value::from(name.as_str()))).unwrap_or_default();
+    Some(match (attachment.kind, &attachment.transcript) {
+        (_, Some(transcript)) => format!("[Voice note, transcribed:] {transcript}"),
+        (MediaKind::Image, _) if attachment.picture.is_some() => format!("[Image{name}]"),
+        (MediaKind::Image, _) => format!("[Image{name}, which you can't see]"),
+        (MediaKind::Audio, _) => format!("[Voice note{name}, which you can't hear]"),
+        (MediaKind::Video, _) => format!("[Video{name}, which you can't watch]"),
+        (MediaKind::File, _) => format!("[File{name}, which you can't open]"),
+        (MediaKind::Missing, _) => "[A message whose content has not arrived]".to_owned(),
+        (MediaKind::Original, _) => return None,
+    })
 }
 
 fn joined(messages: &[Message]) -> String {

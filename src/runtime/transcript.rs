@@ -1,10 +1,14 @@
 //! What a model is sent, with a bound on its size in tokens. A token covers at least one byte.
 
+use std::sync::Arc;
+
 use crate::domain::receipt::Usage;
 use crate::providers::{Message, Tool};
 
 /// For a message's role and markers.
 pub(super) const MESSAGE_TOKENS: usize = 16;
+/// No provider charges more for a picture of our size.
+pub(super) const PICTURE_TOKENS: usize = 5_000;
 /// For the instructions that providers add, unseen, when there are tools.
 const TOOL_PREAMBLE_TOKENS: usize = 1_000;
 
@@ -42,15 +46,26 @@ impl<'a> Transcript<'a> {
     pub fn push(&mut self, message: Message) {
         let size = MESSAGE_TOKENS
             + match &message {
-                Message::User(text) | Message::Assistant(text) | Message::Calls(text) => text.len(),
+                Message::User(text) | Message::Pictured(text, _) | Message::Assistant(text) | Message::Calls(text) => text.len(),
                 Message::ToolResult { call_id, text, .. } => 2 * call_id.len() + text.len() + MESSAGE_TOKENS,
             };
         (self.bytes, self.bound) = (self.bytes + size, self.bound + size);
         match (self.messages.last_mut(), message) {
-            (Some(Message::User(last)), Message::User(text)) | (Some(Message::Assistant(last)), Message::Assistant(text)) => {
+            (Some(Message::User(last) | Message::Pictured(last, _)), Message::User(text))
+            | (Some(Message::Assistant(last)), Message::Assistant(text)) => {
                 last.extend(["\n\n", &text]);
             }
             (_, message) => self.messages.push(message),
+        }
+    }
+
+    /// Adds them to the opening's last message.
+    pub fn show(&mut self, pictures: Vec<Arc<str>>) {
+        if let Some(Message::User(text)) = self.messages.last_mut().filter(|_| !pictures.is_empty()) {
+            let text = std::mem::take(text);
+            self.bound += pictures.len() * PICTURE_TOKENS;
+            self.messages.pop();
+            self.messages.push(Message::Pictured(text, pictures));
         }
     }
 

@@ -7,10 +7,10 @@ use tokio::time::Instant;
 use super::budget::{Budget, Hold};
 use super::call::{Caller, Miss};
 use super::prompt::{self, Room, Stance};
-use super::transcript::{MESSAGE_TOKENS, Transcript};
+use super::transcript::{MESSAGE_TOKENS, PICTURE_TOKENS, Transcript};
 use super::{Case, Crew, Draft, Sink, Suspended, tools};
 use crate::domain::clock::Clock;
-use crate::domain::limits::{COORDINATOR_CALLS, REDRAFTS};
+use crate::domain::limits::{COORDINATOR_CALLS, MOST_PICTURES, REDRAFTS};
 use crate::domain::message::Message;
 use crate::domain::receipt::{Ending, Limit, Outcome, Round, Step, Usage, Work};
 use crate::domain::reply::{Reply, Unusable};
@@ -90,7 +90,7 @@ impl<'a> Turn<'a> {
                 Ok(call) => call,
                 Err((limit, reason)) => return Ok(self.fall_back(Some(limit), reason.to_owned(), None)),
             };
-            let (step, result) = self.caller.call(&transcript, &self.case.question(), &mut hold).await;
+            let (step, result) = self.caller.call(&transcript, &self.case.own_words(), &mut hold).await;
             drop(hold);
             (self.calls, self.transcript) = (self.calls + 1, Some(transcript));
             let step = Step { work: Work::Compose, ..step };
@@ -119,6 +119,10 @@ impl<'a> Turn<'a> {
     }
 
     pub(super) fn hear(&mut self, news: Vec<Message>) {
+        // Pictures go only into an opening.
+        if news.iter().flat_map(|message| &message.attachments.0).any(|attachment| attachment.picture.is_some()) {
+            self.transcript = None;
+        }
         self.news.extend(self.case.join(news));
     }
 
@@ -160,12 +164,28 @@ impl<'a> Turn<'a> {
     }
 
     /// A new opening, with the notes so far as text, for a call that costs `tokens` at most.
-    fn open(&self, tokens: usize) -> Option<Transcript<'a>> {
+    fn open(&mut self, tokens: usize) -> Option<Transcript<'a>> {
         let limits = self.crew.plan.limits;
         let all = tokens.checked_sub(limits.output_tokens())?.min(self.most_input);
         let tools = if self.stance == Stance::Last { &[] } else { self.crew.tools(self.stance == Stance::Usual) };
-        let room = Room { all, note: limits.note_tokens(), history: limits.tokens / 3 };
-        prompt::coordinator(&self.crew.coordinator, self.stance, tools, &self.case, &room)
+        // Pictures take half at most, so that instructions, the question and notes fit beside them.
+        let pictures = self.case.keep_pictures((all / 2 / PICTURE_TOKENS).min(MOST_PICTURES));
+        let room = Room { all: all - pictures.len() * PICTURE_TOKENS, note: limits.note_tokens(), history: limits.tokens / 3 };
+        match prompt::coordinator(&self.crew.coordinator, self.stance, tools, &self.case, &room) {
+            Some(mut transcript) => {
+                transcript.show(pictures);
+                Some(transcript)
+            }
+            None if self.give_up_pictures() => self.open(tokens),
+            None => None,
+        }
+    }
+
+    /// Returns whether there were any.
+    fn give_up_pictures(&mut self) -> bool {
+        let had_any = !self.case.keep_pictures(MOST_PICTURES).is_empty();
+        self.case.keep_pictures(0);
+        had_any
     }
 
     /// Models ignore "no more tools", so the last call starts afresh without any.
@@ -221,6 +241,11 @@ impl<'a> Turn<'a> {
 
     async fn on_miss(&mut self, step: Step, miss: Miss) -> Result<ControlFlow<Draft>, Suspended> {
         match miss {
+            // No provider says plainly that a model takes no images.
+            Miss::Final(None) | Miss::TooLong if self.give_up_pictures() => {
+                self.transcript = None;
+                self.record(step).await?;
+            }
             Miss::Final(limit) => return Ok(Break(self.fall_back(limit, step.error.clone().unwrap_or_default(), Some(step)))),
             Miss::Retry(at) => {
                 self.record(step).await?;

@@ -28,6 +28,7 @@ macro_rules! state {
             fence.eq($it.fence),
             turn.eq($it.turn),
             turn_open.eq($it.turn_open),
+            context.eq(&$it.context),
         )
     };
 }
@@ -40,6 +41,7 @@ pub fn insert(c: &mut Conn, it: &Conversation) -> Result<()> {
         channel_id.eq(it.channel),
         identity_id.eq(it.identity),
         number.eq(it.number),
+        thread.eq(it.thread),
         is_test.eq(it.is_test),
         created_at.eq(it.created_at),
     );
@@ -66,9 +68,10 @@ pub fn lock(c: &mut Conn, workspace: WorkspaceId, key: ConversationId) -> Result
     Ok(q!(c, conversations.find(key).filter(workspace_id.eq(workspace)), locked.get_result(c)).optional()?)
 }
 
-pub fn lock_latest(c: &mut Conn, workspace: WorkspaceId, identity: IdentityId) -> Result<Option<Conversation>> {
-    let query = conversations.filter(identity_id.eq(identity)).filter(workspace_id.eq(workspace)).order(number.desc());
-    Ok(q!(c, query, locked.first(c)).optional()?)
+/// The last one of the thread `within`.
+pub fn lock_latest(c: &mut Conn, workspace: WorkspaceId, identity: IdentityId, within: i64) -> Result<Option<Conversation>> {
+    let query = conversations.filter(identity_id.eq(identity)).filter(workspace_id.eq(workspace));
+    Ok(q!(c, query.filter(number.ge(within)).filter(thread.eq(within)).order(number.desc()), locked.first(c)).optional()?)
 }
 
 /// An identity's conversations with numbers in `numbers`, newest first.
@@ -83,10 +86,11 @@ pub fn of_identity(
     Ok(q!(c, query.filter(number.between(numbers.0, numbers.1)).order(number.desc()).limit(big(most)).load(c))?)
 }
 
-/// Those that came before it with the same contact, newest first.
+/// Those that came before it in its thread, newest first.
 pub fn earlier(c: &mut Conn, it: &Conversation, most: usize) -> Result<Vec<Conversation>> {
-    let Some(identity) = it.identity.filter(|_| it.number > 1) else { return Ok(Vec::new()) };
-    of_identity(c, it.workspace, identity, (1, it.number - 1), most)
+    let Some(identity) = it.identity.filter(|_| it.number > it.thread.max(1)) else { return Ok(Vec::new()) };
+    let query = conversations.filter(identity_id.eq(identity)).filter(number.between(it.thread, it.number - 1));
+    Ok(q!(c, query.filter(thread.eq(it.thread)).order(number.desc()).limit(big(most)).load(c))?)
 }
 
 /// Customers' conversations, newest first, without tests.

@@ -2,18 +2,32 @@ use diesel::prelude::*;
 use diesel::{insert_into, update};
 
 use super::schema::messages::dsl::*;
-use super::schema::unreadable_payloads as payloads;
 use super::{Conn, Result, big};
-use crate::domain::clock::Timestamp;
 use crate::domain::conversation::Conversation;
-use crate::domain::id::{ChannelId, IdentityId, PayloadId, WorkspaceId};
+use crate::domain::id::{ConversationId, IdentityId};
 use crate::domain::message::{Author, Message};
 
-const MESSAGE: (seq, author, author_id, private, edited_at, text, created_at) =
-    (seq, author, author_id, private, edited_at, text, created_at);
+const MESSAGE: (seq, author, author_id, private, edited_at, verified, text, attachments, created_at) =
+    (seq, author, author_id, private, edited_at, verified, text, attachments, created_at);
 
-/// `origin` is the platform's id for a contact's message.
-pub fn insert(c: &mut Conn, conversation: &Conversation, message: &Message, origin: Option<&str>) -> Result<()> {
+/// How a platform knows a message.
+#[derive(Clone, Copy)]
+pub struct Origin<'a> {
+    pub id: &'a str,
+    /// Of a mail's content.
+    pub digest: Option<&'a str>,
+}
+
+/// One of the messages that share a platform's id.
+#[derive(Queryable)]
+pub struct Version {
+    pub conversation: ConversationId,
+    pub digest: Option<String>,
+    pub message: Message,
+}
+
+pub fn insert(c: &mut Conn, conversation: &Conversation, message: &Message, origin: Option<Origin<'_>>) -> Result<()> {
+    let files = message.attachments.to_column()?;
     let row = (
         conversation_id.eq(conversation.id),
         seq.eq(message.seq),
@@ -22,19 +36,32 @@ pub fn insert(c: &mut Conn, conversation: &Conversation, message: &Message, orig
         author_id.eq(&message.author_id),
         private.eq(message.private),
         identity_id.eq(origin.and(conversation.identity)),
-        platform_id.eq(origin),
+        platform_id.eq(origin.map(|origin| origin.id)),
+        digest.eq(origin.and_then(|origin| origin.digest)),
         edited_at.eq(message.edited_at),
+        verified.eq(message.verified),
         text.eq(&message.text),
+        attachments.eq(&files),
         created_at.eq(message.created_at),
     );
     q!(c, insert_into(messages).values(row).execute(c))?;
     Ok(())
 }
 
-/// A contact's message and its edits, oldest first.
-pub fn versions(c: &mut Conn, workspace: WorkspaceId, identity: IdentityId, origin: &str) -> Result<Vec<Message>> {
-    let query = messages.filter(identity_id.eq(identity)).filter(platform_id.eq(origin)).filter(workspace_id.eq(workspace));
-    Ok(q!(c, query.order((conversation_id, seq)).select(MESSAGE).load(c))?)
+/// A message and its edits, oldest first.
+pub fn versions(c: &mut Conn, identity: IdentityId, origin: &str) -> Result<Vec<Version>> {
+    let query = messages.filter(identity_id.eq(identity)).filter(platform_id.eq(origin));
+    Ok(q!(c, query.order((conversation_id, seq)).select((conversation_id, digest, MESSAGE)).load(c))?)
+}
+
+pub fn get(c: &mut Conn, conversation: ConversationId, place: i64) -> Result<Option<Message>> {
+    Ok(q!(c, messages.find((conversation, place)).select(MESSAGE).get_result(c)).optional()?)
+}
+
+pub fn save_content(c: &mut Conn, conversation: ConversationId, message: &Message) -> Result<()> {
+    let files = message.attachments.to_column()?;
+    q!(c, update(messages.find((conversation, message.seq))).set((text.eq(&message.text), attachments.eq(&files))).execute(c))?;
+    Ok(())
 }
 
 /// The last messages after `after` that the contact has seen or written, oldest first.
@@ -45,9 +72,9 @@ pub fn public(c: &mut Conn, conversation: &Conversation, after: i64, most: usize
     Ok(found)
 }
 
-pub fn from_contact(c: &mut Conn, conversation: &Conversation, after: i64) -> Result<Vec<Message>> {
-    let query = messages.filter(conversation_id.eq(conversation.id)).filter(seq.gt(after)).filter(author.eq(Author::Contact));
-    Ok(q!(c, query.order(seq).select(MESSAGE).load(c))?)
+pub fn from_contact(c: &mut Conn, conversation: ConversationId, after: i64) -> Result<Vec<Message>> {
+    let query = messages.filter(conversation_id.eq(conversation)).filter(seq.gt(after)).filter(author.eq(Author::Contact));
+    Ok(q!(c, query.filter(private.eq(false)).order(seq).select(MESSAGE).load(c))?)
 }
 
 pub fn last_seen_from(c: &mut Conn, conversation: &Conversation, writer: Author) -> Result<Option<i64>> {
@@ -61,30 +88,7 @@ pub fn page(c: &mut Conn, conversation: &Conversation, before: Option<i64>, most
     Ok(q!(c, query.order(seq.desc()).limit(big(most)).select(MESSAGE).load(c))?)
 }
 
-pub fn make_private(c: &mut Conn, conversation: &Conversation, message: i64) -> Result<()> {
-    q!(c, update(messages.find((conversation.id, message))).set(private.eq(true)).execute(c))?;
+pub fn make_private(c: &mut Conn, conversation: ConversationId, message: i64) -> Result<()> {
+    q!(c, update(messages.find((conversation, message))).set(private.eq(true)).execute(c))?;
     Ok(())
-}
-
-/// Authentic, but not in a shape that we can read.
-#[derive(Queryable)]
-pub struct Payload {
-    pub id: PayloadId,
-    pub channel: ChannelId,
-    pub body: Vec<u8>,
-    pub created_at: Timestamp,
-}
-
-pub fn keep_unreadable(c: &mut Conn, workspace: WorkspaceId, channel: ChannelId, body: &[u8], now: Timestamp) -> Result<()> {
-    let place = (payloads::id.eq(PayloadId::generate()), payloads::workspace_id.eq(workspace), payloads::channel_id.eq(channel));
-    q!(c, insert_into(payloads::table).values((place, payloads::body.eq(body), payloads::created_at.eq(now))).execute(c))?;
-    Ok(())
-}
-
-/// Newest first.
-pub fn unreadable(c: &mut Conn, workspace: WorkspaceId, before: Option<PayloadId>, most: usize) -> Result<Vec<Payload>> {
-    let query =
-        payloads::table.filter(payloads::workspace_id.eq(workspace)).filter(payloads::id.lt(before.unwrap_or(PayloadId::LAST)));
-    let columns = (payloads::id, payloads::channel_id, payloads::body, payloads::created_at);
-    Ok(q!(c, query.order(payloads::id.desc()).limit(big(most)).select(columns).load(c))?)
 }

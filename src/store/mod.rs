@@ -5,9 +5,13 @@
 #[macro_use]
 mod conn;
 
+pub mod channel;
 pub mod contact;
 pub mod conversation;
 mod executor;
+mod files;
+pub mod held;
+pub mod job;
 pub mod knowledge;
 pub mod message;
 mod migrate;
@@ -22,6 +26,7 @@ pub mod workspace;
 
 pub use self::conn::{Conn, Database};
 pub use self::executor::Store;
+pub use self::files::Files;
 use crate::domain::vault::VaultError;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -34,6 +39,8 @@ pub enum Error {
     Query(#[from] diesel::result::Error),
     #[error("a stored value can't be read: {0}")]
     Malformed(#[from] serde_json::Error),
+    #[error("a file can't be stored or read: {0}")]
+    Files(#[from] object_store::Error),
     #[error(transparent)]
     Vault(#[from] VaultError),
     #[error("the database has schema {found}, and this version of Sotto knows only {known}; run a newer one")]

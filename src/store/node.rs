@@ -1,4 +1,4 @@
-//! Nodes, and the claims that they hold on conversations and on parts of the outbox.
+//! Nodes, and the claims that they hold on conversations, on parts of the outbox and on jobs.
 
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
@@ -8,20 +8,21 @@ use diesel::prelude::*;
 use diesel::sql_types::BigInt;
 use diesel::{delete, insert_into, select, update};
 
-use super::schema::{conversations, nodes, outbox, subscriptions};
+use super::schema::{conversations, jobs, nodes, outbox, subscriptions};
 use super::{Conn, Result};
 use crate::domain::clock::Timestamp;
-use crate::domain::id::{ChannelId, ConversationId, NodeId};
+use crate::domain::id::{ChannelId, ConversationId, JobId, NodeId};
 
 /// Shorter, and a pause in the database makes healthy nodes lose their work.
 /// Longer, and customers wait that much more after a crash.
 const SILENCE: Duration = Duration::from_secs(10);
 
-/// One holding of a turn or a send. It names the holding, so releasing it does nothing once it has changed hands.
+/// One holding of a turn, a send or a job. It names the holding, so releasing it does nothing once it has changed hands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Claim {
     Turn { conversation: ConversationId, fence: i64 },
     Send { part: (ConversationId, i64, i64), attempt: i64 },
+    Job { id: JobId, attempt: i64 },
 }
 
 /// Renews this node's heartbeat, forgets the nodes that fell silent, and returns the living ones.
@@ -71,7 +72,11 @@ pub fn claims(c: &mut Conn) -> Result<Vec<(NodeId, Claim)>> {
     let columns = (outbox::node_id.assume_not_null(), (outbox::conversation_id, outbox::seq, outbox::part), outbox::attempts);
     let sends: Vec<(NodeId, (ConversationId, i64, i64), i64)> = q!(c, query.select(columns).load(c))?;
     let turns = turns.into_iter().map(|(node, conversation, fence)| (node, Claim::Turn { conversation, fence }));
-    Ok(turns.chain(sends.into_iter().map(|(node, part, attempt)| (node, Claim::Send { part, attempt }))).collect())
+    let sends = sends.into_iter().map(|(node, part, attempt)| (node, Claim::Send { part, attempt }));
+    let query =
+        jobs::table.filter(jobs::node_id.is_not_null()).select((jobs::node_id.assume_not_null(), jobs::id, jobs::attempts));
+    let jobs = q!(c, query.load(c))?.into_iter().map(|(node, id, attempt)| (node, Claim::Job { id, attempt }));
+    Ok(turns.chain(sends).chain(jobs).collect())
 }
 
 pub fn release(c: &mut Conn, claim: Claim) -> Result<()> {
@@ -83,6 +88,10 @@ pub fn release(c: &mut Conn, claim: Claim) -> Result<()> {
         Claim::Send { part, attempt } => {
             let held = outbox::table.find(part).filter(outbox::attempts.eq(attempt));
             q!(c, update(held).set(outbox::node_id.eq(None::<NodeId>)).execute(c))?
+        }
+        Claim::Job { id, attempt } => {
+            let held = jobs::table.find(id).filter(jobs::attempts.eq(attempt));
+            q!(c, update(held).set(jobs::node_id.eq(None::<NodeId>)).execute(c))?
         }
     };
     Ok(())

@@ -139,11 +139,32 @@ diesel::table! {
 }
 
 diesel::table! {
-    unreadable_payloads (id) {
+    channel_memory (channel_id, key) {
+        channel_id -> Binary,
+        key -> Text,
+        value -> Binary,
+    }
+}
+
+diesel::table! {
+    channel_troubles (channel_id, side) {
+        channel_id -> Binary,
+        side -> Text,
+        workspace_id -> Binary,
+        reason -> Text,
+        since -> BigInt,
+    }
+}
+
+diesel::table! {
+    held (id) {
         id -> Binary,
         workspace_id -> Binary,
         channel_id -> Binary,
-        body -> Binary,
+        file -> Text,
+        reason -> Text,
+        sender -> Nullable<Text>,
+        summary -> Text,
         created_at -> BigInt,
     }
 }
@@ -162,7 +183,17 @@ diesel::table! {
         workspace_id -> Binary,
         channel_id -> Binary,
         address -> Text,
+        alias -> Nullable<Text>,
         contact_id -> Binary,
+        wrote_at -> Nullable<BigInt>,
+    }
+}
+
+diesel::table! {
+    mail_rates (identity_id) {
+        identity_id -> Binary,
+        ends_at -> BigInt,
+        turns -> BigInt,
     }
 }
 
@@ -174,6 +205,7 @@ diesel::table! {
         channel_id -> Nullable<Binary>,
         identity_id -> Nullable<Binary>,
         number -> BigInt,
+        thread -> BigInt,
         is_test -> Bool,
         created_at -> BigInt,
         status -> Text,
@@ -194,6 +226,7 @@ diesel::table! {
         fence -> BigInt,
         turn -> BigInt,
         turn_open -> Bool,
+        context -> Nullable<Text>,
     }
 }
 
@@ -207,8 +240,11 @@ diesel::table! {
         private -> Bool,
         identity_id -> Nullable<Binary>,
         platform_id -> Nullable<Text>,
+        digest -> Nullable<Text>,
         edited_at -> Nullable<BigInt>,
+        verified -> Bool,
         text -> Text,
+        attachments -> Text,
         created_at -> BigInt,
     }
 }
@@ -250,16 +286,29 @@ diesel::table! {
         workspace_id -> Binary,
         channel_id -> Binary,
         address -> Text,
+        context -> Nullable<Text>,
         body -> Text,
         automated -> Bool,
-        created_at -> BigInt,
+        retry_until -> BigInt,
         delivery -> Text,
         due_at -> Nullable<BigInt>,
         node_id -> Nullable<Binary>,
         attempts -> BigInt,
+        tried_at -> Nullable<BigInt>,
         platform_id -> Nullable<Text>,
         error -> Nullable<Text>,
         confirm_by -> Nullable<BigInt>,
+    }
+}
+
+diesel::table! {
+    jobs (id) {
+        id -> Binary,
+        workspace_id -> Binary,
+        task -> Text,
+        due_at -> BigInt,
+        node_id -> Nullable<Binary>,
+        attempts -> BigInt,
     }
 }
 

@@ -18,6 +18,12 @@ pub struct Workspace {
     pub sample_revision: Option<i64>,
 }
 
+impl Workspace {
+    pub fn is_unedited_sample(&self) -> bool {
+        self.sample_revision == Some(self.revision)
+    }
+}
+
 /// Makes the signing key on first use. Failing to open it later shows that the secret key is wrong.
 pub fn signer(c: &mut Conn, vault: &Vault) -> Result<Signer> {
     let row = (installation::id.eq(1), installation::revision.eq(0), installation::signing_key.eq(vault.seal(&random_bytes())?));

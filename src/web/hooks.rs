@@ -1,30 +1,74 @@
 //! Platforms' webhooks.
 
-use actix_web::http::{StatusCode, header};
+use std::sync::Arc;
+
+use actix_web::http::StatusCode;
+use actix_web::http::header::{self, HeaderMap};
 use actix_web::web::{self, Data, Payload, ServiceConfig};
 use actix_web::{HttpRequest, HttpResponse};
-use channels::Hook;
+use channels::{Adapter, Event, Hook, Unverified};
 
 use super::error::{HttpError, HttpResult};
 use super::{Site, request};
+use crate::gateway::channel::Channel;
 use crate::gateway::intake;
 
+/// A larger body is read on a thread of its own, so that it holds up no other request.
+const SMALL_BODY_BYTES: usize = 16 << 10;
+
 pub(super) fn routes(config: &mut ServiceConfig) {
-    config.service(web::resource("/hooks/{workspace}/{channel}").post(receive));
+    config.service(web::resource("/hooks/{workspace}/{channel}").get(handshake).post(receive));
+}
+
+async fn handshake(request: HttpRequest) -> HttpResult<HttpResponse> {
+    let challenge = adapter(&*request::channel(&request)?)?.handshake(request.query_string()).map_err(forbidden)?;
+    Ok(HttpResponse::Ok().content_type("text/plain").insert_header((header::X_CONTENT_TYPE_OPTIONS, "nosniff")).body(challenge))
 }
 
 async fn receive(request: HttpRequest, payload: Payload, site: Data<Site>) -> HttpResult<HttpResponse> {
-    let channel = request::channel(&request)?;
-    let adapter = channel.adapter.as_ref().ok_or_else(HttpError::not_found)?;
-    let most = site.gateway.limits.webhook_bytes;
+    let (channel, gateway) = (request::channel(&request)?, &site.gateway);
+    let adapter = adapter(&channel)?;
+    let most = if channel.is_mail() { gateway.limits.mail_bytes } else { gateway.limits.webhook_bytes };
     if request::header(&request, header::CONTENT_LENGTH).and_then(|length| length.parse().ok()) > Some(most) {
         return Err(HttpError::too_large(most));
     }
+    adapter.admit(&|name| request.headers().get(name).map(|value| value.as_bytes())).map_err(forbidden)?;
     let body =
         payload.to_bytes_limited(most).await.ok().ok_or_else(|| HttpError::too_large(most))?.map_err(HttpError::bad_request)?;
-    let header = |name: &str| request.headers().get(name).map(|value| value.as_bytes());
-    let events =
-        adapter.receive(&Hook { header: &header, body: &body }).map_err(|error| HttpError::new(StatusCode::FORBIDDEN, error))?;
-    intake::receive(&site.gateway, &channel, events, None).await?;
+
+    let workspace = request::workspace(&request)?;
+    let shares_hook = |other: &&Arc<Channel>| {
+        adapter.capabilities().shares_hook && other.setup.kind == channel.setup.kind && other.id != channel.id
+    };
+    let others: Vec<_> = workspace.channels.values().filter(shares_hook).cloned().collect();
+    let deliveries = if body.len() <= SMALL_BODY_BYTES {
+        read(channel, others, request.headers(), &body)
+    } else {
+        let headers = request.headers().clone();
+        web::block(move || read(channel, others, &headers, &body)).await.map_err(HttpError::internal)?
+    };
+    for (channel, events) in deliveries.map_err(forbidden)? {
+        intake::receive(gateway, &channel, events, None).await?;
+    }
     Ok(HttpResponse::Ok().finish())
+}
+
+type Deliveries = Vec<(Arc<Channel>, Vec<Event>)>;
+
+/// A Meta app has one address for all of its accounts. Each channel checks the signature itself, and takes what is its own.
+fn read(named: Arc<Channel>, others: Vec<Arc<Channel>>, headers: &HeaderMap, body: &[u8]) -> Result<Deliveries, Unverified> {
+    let header = |name: &str| headers.get(name).map(|value| value.as_bytes());
+    let events = |channel: Arc<Channel>| {
+        let events = channel.adapter.as_ref().ok_or(Unverified)?.receive(&Hook { header: &header, body })?;
+        Ok((channel, events))
+    };
+    Ok([events(named)?].into_iter().chain(others.into_iter().flat_map(events)).collect())
+}
+
+fn adapter(channel: &Channel) -> HttpResult<Arc<dyn Adapter>> {
+    channel.adapter.clone().ok_or_else(HttpError::not_found)
+}
+
+fn forbidden(error: Unverified) -> HttpError {
+    HttpError::new(StatusCode::FORBIDDEN, error)
 }

@@ -1,17 +1,11 @@
 //! Imports point down the list of layers, never up.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+
+use crate::support::files;
 
 const LAYERS: &[&str] = &["cli", "web", "actions", "gateway", "runtime", "providers", "knowledge", "store", "net", "domain"];
-
-fn files(path: &Path) -> Vec<PathBuf> {
-    if path.is_file() {
-        vec![path.to_owned()]
-    } else {
-        fs::read_dir(path).unwrap().flat_map(|entry| files(&entry.unwrap().path())).collect()
-    }
-}
 
 #[test]
 fn no_layer_imports_from_above() {

@@ -75,7 +75,7 @@ async fn groups_and_unknown_updates_get_no_reply_and_an_unreadable_one_is_kept()
     app.telegram_delivers(&json!({ "update_id": 2, "something_new": {} })).await;
     app.telegram_hook("hook-secret", "{ not JSON".to_owned()).await.ok();
     assert_eq!(app.staff.conversations().await, json!([]));
-    assert_eq!(column(&app.staff.get("/unreadable-payloads").await.ok()["items"], "body"), ["{ not JSON"]);
+    assert_eq!(column(&app.staff.get("/held").await.ok()["items"], "summary"), ["{ not JSON"]);
 }
 
 #[tokio::test]

@@ -87,8 +87,8 @@ async fn a_secret_from_the_environment_is_stored_encrypted() {
     let home = Home::new().await;
     home.write("workspace.toml", offline(&team(&[], "")).replace("\"model-key\"", "{ env = \"MODEL_KEY\" }"));
     Output::of(home.command(&["apply", "workspace.toml"]).env("MODEL_KEY", "very-secret")).ok();
-    for file in std::fs::read_dir(home.path("data")).unwrap() {
-        assert!(!String::from_utf8_lossy(&std::fs::read(file.unwrap().path()).unwrap()).contains("very-secret"));
+    for file in files(&home.path("data")) {
+        assert!(!String::from_utf8_lossy(&std::fs::read(file).unwrap()).contains("very-secret"));
     }
     let wrong_key = Output::of(home.command(&["export", "--workspace=acme"]).env("SOTTO_SECRET_KEY", "A".repeat(43) + "="));
     assert!(wrong_key.error().contains("key"));

@@ -1,12 +1,11 @@
 //! Updates to events. Only private chats are served: a group would see one customer's data.
 
 use serde::Deserialize;
-use serde_json::Value;
 use teloxide::types::{MediaKind, Message, MessageEntityKind, MessageKind, Update, UpdateKind};
 
-use crate::{Event, Inbound};
+use crate::event::{UNREADABLE, described, lines};
+use crate::{Contact, Event, Inbound, json};
 
-const UNREADABLE: &str = "[A message of a kind that can't be shown]";
 const QUOTE_CHARACTERS: usize = 300;
 
 pub(super) fn from_body(bot_id: &str, body: &[u8]) -> Option<Event> {
@@ -25,10 +24,12 @@ pub(super) fn from_body(bot_id: &str, body: &[u8]) -> Option<Event> {
     }
     Some(Event::Message(Inbound {
         text: words(&message)?,
-        sender: message.chat.id.to_string(),
-        sender_name: message.from.as_ref().map(|user| user.full_name()),
+        media: super::files::attached(&message).into_iter().collect(),
+        contact: Contact { name: message.from.as_ref().map(|user| user.full_name()), ..Contact::at(message.chat.id.to_string()) },
         platform_id: format!("{bot_id}:{}", message.id),
         edited_at: edited.then(|| message.edit_date().unwrap_or(&message.date).timestamp()),
+        verified: true,
+        ..Inbound::default()
     }))
 }
 
@@ -44,31 +45,30 @@ fn words(message: &Message) -> Option<String> {
     let forwarded = message.forward_origin().map(|_| "[Forwarded]".to_owned());
     let entities = message.entities().or(message.caption_entities()).unwrap_or_default();
     let hidden_links = entities.iter().filter_map(|entity| match &entity.kind {
-        MessageEntityKind::TextLink { url } => Some(format!("[Link: {url}]")),
+        MessageEntityKind::TextLink { url } => Some(Some(format!("[Link: {url}]"))),
         _ => None,
     });
-    let lines = [quoted, forwarded, media, text(message).map(str::to_owned)].into_iter().flatten().chain(hidden_links);
-    Some(lines.collect::<Vec<_>>().join("\n"))
+    Some(lines([quoted, forwarded, media, text(message).map(str::to_owned)].into_iter().chain(hidden_links)))
 }
 
 fn text(message: &Message) -> Option<&str> {
     message.text().or(message.caption())
 }
 
+/// Nothing for what is text or a file.
 fn describe(media: &MediaKind) -> Option<String> {
-    let unopened = |what: &str| format!("[{what}, which can't be opened here]");
     Some(match media {
-        MediaKind::Text(_) => return None,
-        MediaKind::Photo(_) => unopened("A photo"),
-        MediaKind::Voice(_) | MediaKind::Audio(_) => unopened("A voice note or audio file"),
-        MediaKind::Video(_) | MediaKind::VideoNote(_) | MediaKind::Animation(_) => unopened("A video"),
-        MediaKind::Document(media) => {
-            unopened(&format!("The file {}", media.document.file_name.as_deref().unwrap_or("without a name")))
+        MediaKind::Text(_) | MediaKind::Photo(_) | MediaKind::Voice(_) | MediaKind::Audio(_) | MediaKind::Document(_) => {
+            return None;
         }
-        MediaKind::Sticker(media) => format!("[Sticker {}]", media.sticker.emoji.as_deref().unwrap_or_default()),
+        MediaKind::Video(_) | MediaKind::VideoNote(_) | MediaKind::Animation(_) => return None,
+        MediaKind::Sticker(media) => described("Sticker", [media.sticker.emoji.clone()]),
         MediaKind::Location(media) => format!("[Location: {}, {}]", media.location.latitude, media.location.longitude),
         MediaKind::Venue(media) => format!("[Place: {}, {}]", media.venue.title, media.venue.address),
-        MediaKind::Contact(media) => format!("[Contact: {}, {}]", media.contact.first_name, media.contact.phone_number),
+        MediaKind::Contact(media) => {
+            let contact = media.contact.clone();
+            described("Contact", [Some(contact.first_name), contact.last_name, Some(contact.phone_number)])
+        }
         _ => UNREADABLE.to_owned(),
     })
 }
@@ -89,19 +89,20 @@ fn salvage(bot_id: &str, body: &[u8]) -> Option<Event> {
         r#type: String,
     }
 
-    let unreadable = || Event::Unreadable(body.to_vec());
-    let update: Value = serde_json::from_slice(body).unwrap_or_default();
+    let unreadable = || Event::unreadable(body);
+    let update = json::parse(body).unwrap_or_default();
     let Some(message) = update.get("message").or(update.get("edited_message")) else {
         return update.get("update_id").is_none().then(unreadable);
     };
     let Ok(bare) = Bare::deserialize(message) else { return Some(unreadable()) };
     (bare.chat.r#type == "private").then(|| {
         Event::Message(Inbound {
-            sender: bare.chat.id.to_string(),
-            sender_name: None,
+            contact: Contact::at(bare.chat.id.to_string()),
             platform_id: format!("{bot_id}:{}", bare.message_id),
             text: bare.text.or(bare.caption).unwrap_or_else(|| UNREADABLE.to_owned()),
             edited_at: bare.edit_date,
+            verified: true,
+            ..Inbound::default()
         })
     })
 }

@@ -27,16 +27,9 @@ pub(super) async fn send(bot: &Bot, chat: ChatId, part: &RichText) -> Result<Mes
     };
     match attempt(part.plain(), entities(part)).await {
         Err(RequestError::Api(error)) if error.to_string().to_lowercase().contains("entit") => {
-            attempt(part.runs().iter().map(with_address).collect(), Vec::new()).await
+            attempt(part.with_addresses().plain(), Vec::new()).await
         }
         outcome => outcome,
-    }
-}
-
-fn with_address(run: &Run) -> String {
-    match &run.style.link {
-        Some(link) if *link != run.text => format!("{} ({link})", run.text),
-        _ => run.text.clone(),
     }
 }
 

@@ -38,7 +38,14 @@ pub fn merge_settings(
     secret_keys: &[&str],
     address_keys: &[&str],
 ) -> Result<Settings, Problem> {
-    let moved = address_keys.iter().find(|key| stored.is_some_and(|stored| origin(&stored.open, key) != origin(&open, key)));
+    let before = stored.map(Settings::whole).unwrap_or_default();
+    let has_moved = |key: &&&str| match (open.get(**key), secret_keys.contains(key)) {
+        // An address that is itself a secret stays when it is left out.
+        (None, true) => false,
+        (Some(given), true) if given == "" => false,
+        (given, _) => origin(before.get(**key)) != origin(given),
+    };
+    let moved = address_keys.iter().find(has_moved);
     let mut merged = Settings::default();
     for &key in secret_keys {
         let secret = match (open.remove(key), stored.and_then(|stored| stored.secrets.get(key)), moved) {
@@ -46,7 +53,7 @@ pub fn merge_settings(
                 given.as_str().map(str::trim).filter(|given| !given.is_empty()).map(|given| given.to_owned().into())
             }
             // Otherwise whoever may edit an address could have the secret sent to them.
-            (None, Some(_), Some(address)) => {
+            (None, Some(_), Some(address)) if !address_keys.contains(&key) => {
                 return Err(Problem::at(
                     address,
                     format!("the stored `{key}` is not sent to a new host; give `{key}` again, or set it to \"\""),
@@ -59,6 +66,7 @@ pub fn merge_settings(
     Ok(Settings { open, ..merged })
 }
 
-fn origin(settings: &Map<String, Value>, key: &str) -> Option<String> {
-    Some(Url::parse(settings.get(key)?.as_str()?).ok()?.origin().ascii_serialization())
+fn origin(address: Option<&Value>) -> Option<(String, String, Option<u16>)> {
+    let url = Url::parse(address?.as_str()?).ok()?;
+    Some((url.scheme().to_owned(), url.host_str()?.to_owned(), url.port()))
 }

@@ -15,6 +15,7 @@ use crate::domain::receipt::Usage;
 use crate::knowledge::{Index, terms};
 
 const MORE_DETAIL: &str = "I couldn't find an answer to that. Could you tell me a little more, or put it another way?";
+const WORDS_ONLY: &str = "I can't open attachments. Could you put your question into words?";
 const NOTHING_KNOWN: &str = "My knowledge has nothing on this.";
 
 /// A specialist. It answers with the passages of its own that match.
@@ -100,7 +101,9 @@ fn without_match(request: &Request<'_>) -> Completion {
         Message::Assistant(reply) => Some(reply),
         _ => None,
     });
-    if terms(request.question).is_empty() {
+    if request.question.trim().is_empty() {
+        say(WORDS_ONLY)
+    } else if terms(request.question).is_empty() {
         say(pleasantry(request.question, last_reply.is_some()))
     } else if last_reply.is_some_and(|reply| reply.starts_with(MORE_DETAIL)) {
         hand_off(request, "No knowledge matches the question, even with more detail.")

@@ -2,6 +2,7 @@ use actix_web::HttpResponse;
 use actix_web::web::{Data, Json, Path, Query};
 use serde::{Deserialize, Serialize};
 
+use super::attachments::AttachmentView;
 use super::{Page, Paging};
 use crate::actions::{Actor, conversation as action};
 use crate::domain::clock::Timestamp;
@@ -36,7 +37,9 @@ pub(super) struct MessageView {
     author_id: Option<String>,
     private: bool,
     edit: bool,
+    verified: bool,
     text: String,
+    attachments: Vec<AttachmentView>,
     created_at: Timestamp,
     /// One for each message that the platform gets.
     parts: Vec<PartView>,
@@ -44,6 +47,8 @@ pub(super) struct MessageView {
 
 #[derive(Serialize)]
 struct PartView {
+    /// Whether it only asks the customer to write again.
+    template: bool,
     delivery: Delivery,
     error: Option<String>,
 }
@@ -126,10 +131,14 @@ fn view(site: &Site, conversation: &Conversation) -> ConversationView {
 }
 
 fn message_view(
-    Message { seq, author, author_id, private, edited_at, text, created_at }: Message,
+    Message { seq, author, author_id, private, edited_at, verified, text, attachments, created_at }: Message,
     parts: &[Part],
 ) -> MessageView {
-    let parts =
-        parts.iter().filter(|part| part.seq == seq).map(|part| PartView { delivery: part.delivery, error: part.error.clone() });
-    MessageView { seq, author, author_id, private, edit: edited_at.is_some(), text, created_at, parts: parts.collect() }
+    let parts = parts.iter().filter(|part| part.seq == seq).map(|part| PartView {
+        template: part.part == Part::TEMPLATE,
+        delivery: part.delivery,
+        error: part.error.clone(),
+    });
+    let (edit, attachments) = (edited_at.is_some(), attachments.0.into_iter().map(Into::into).collect());
+    MessageView { seq, author, author_id, private, edit, verified, text, attachments, created_at, parts: parts.collect() }
 }

@@ -1,8 +1,10 @@
 //! The admin API.
 
+mod attachments;
+mod channels;
 mod conversations;
+mod held;
 mod receipts;
-mod unreadable;
 
 use actix_web::dev::Payload;
 use actix_web::web::{self, Json, ServiceConfig};
@@ -28,7 +30,11 @@ pub(super) fn routes(config: &mut ServiceConfig) {
             .service(web::resource("/conversations/{id}/hand-back").post(conversations::hand_back))
             .service(web::resource("/conversations/{id}/resolve").post(conversations::resolve))
             .service(web::resource("/conversations/{id}/receipts").get(receipts::list))
-            .service(web::resource("/unreadable-payloads").get(unreadable::list)),
+            .service(web::resource("/conversations/{id}/messages/{seq}/attachments/{index}").get(attachments::show))
+            .service(web::resource("/channels").get(channels::list))
+            .service(web::resource("/channels/{channel}/check").post(channels::check))
+            .service(web::resource("/held").get(held::list))
+            .service(web::resource("/held/{id}/original").get(held::original)),
     );
 }
 

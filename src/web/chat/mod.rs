@@ -10,7 +10,7 @@ use actix_cors::Cors;
 use actix_web::http::{StatusCode, header};
 use actix_web::web::{self, Data, Json, ServiceConfig};
 use actix_web::{HttpRequest, HttpResponse};
-use channels::{Event, Inbound};
+use channels::{Contact, Event, Inbound};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -73,7 +73,7 @@ async fn send(request: HttpRequest, visitor: Visitor, message: Json<NewMessage>,
         return Err(HttpError::new(StatusCode::UNPROCESSABLE_ENTITY, format!("`id` must have 1 to {ID_BYTES} bytes")));
     }
     check_text(&site.gateway, &text)?;
-    let message = Event::Message(Inbound { sender: visitor.address, platform_id: id, text, ..Inbound::default() });
+    let message = Event::Message(Inbound { contact: Contact::at(visitor.address), platform_id: id, text, ..Inbound::default() });
     intake::receive(&site.gateway, &visitor.channel, vec![message], Some(request::client_address(&request, &site))).await?;
     Ok(HttpResponse::Accepted().finish())
 }

@@ -8,6 +8,7 @@ pub mod staff;
 pub mod telegram;
 pub mod visitor;
 
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::Value;
@@ -19,7 +20,7 @@ pub mod prelude {
     pub use super::fake::{Answer, Gate};
     pub use super::home::Home;
     pub use super::model::{consult, hand_off, say, tool_calls};
-    pub use super::{column, eventually};
+    pub use super::{column, eventually, files};
 }
 
 /// Only a failing test waits this long.
@@ -38,4 +39,13 @@ pub async fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) {
 pub fn column(items: &Value, field: &str) -> Vec<String> {
     let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     items.as_array().unwrap_or_else(|| panic!("not a list: {items}")).iter().map(|item| text(&item[field])).collect()
+}
+
+/// Every file at or under `path`.
+pub fn files(path: &Path) -> Vec<PathBuf> {
+    if path.is_file() {
+        vec![path.to_owned()]
+    } else {
+        std::fs::read_dir(path).unwrap().flat_map(|entry| files(&entry.unwrap().path())).collect()
+    }
 }

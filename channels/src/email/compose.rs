@@ -1,0 +1,60 @@
+//! A reply as a mail that joins its thread.
+
+use lettre::message::header::{HeaderName, HeaderValue};
+use lettre::message::{Mailbox, MultiPart};
+use lettre::{Address, Message};
+use serde::{Deserialize, Serialize};
+
+use crate::{Outbound, RichText, Run, SendError};
+
+/// What a reply needs to know of the mail that it answers.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Thread {
+    pub subject: String,
+    pub id: Option<String>,
+    pub references: Vec<String>,
+}
+
+/// It is the same at each attempt, and leads back to the reply with nothing stored.
+pub(super) fn message_id(from: &Mailbox, outbound: &Outbound<'_>) -> String {
+    format!("{}@{}", outbound.reference, from.email.domain())
+}
+
+pub(super) fn reply(from: &Mailbox, outbound: &Outbound<'_>, text: &RichText) -> Result<Message, SendError> {
+    let Thread { subject, id, references } =
+        outbound.context.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default();
+    let to: Address =
+        outbound.to.parse().map_err(|error| SendError::Refused(format!("the address can't be written to: {error}")))?;
+    let is_reply = subject.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("re:"));
+    let mut mail = Message::builder()
+        .from(from.clone())
+        .to(to.into())
+        .subject(if is_reply { subject } else { format!("Re: {subject}") })
+        .message_id(Some(format!("<{}>", message_id(from, outbound))));
+    let chain: Vec<_> = references.iter().chain(&id).map(|id| format!("<{id}>")).collect();
+    if let Some(id) = id {
+        mail = mail.in_reply_to(format!("<{id}>"));
+    }
+    if !chain.is_empty() {
+        mail = mail.references(chain.join(" "));
+    }
+    if outbound.automated {
+        for (name, value) in [("Auto-Submitted", "auto-replied"), ("X-Auto-Response-Suppress", "OOF, AutoReply")] {
+            mail = mail.raw_header(HeaderValue::new(HeaderName::new_from_ascii_str(name), value.to_owned()));
+        }
+    }
+    let html = format!("<div dir=\"auto\">{}</div>", text.runs().iter().map(html).collect::<String>());
+    let body = MultiPart::alternative_plain_html(text.with_addresses().plain(), html);
+    mail.multipart(body).map_err(|error| SendError::Refused(error.to_string()))
+}
+
+fn html(Run { text, style }: &Run) -> String {
+    let escaped = |text: &str| html_escape::encode_double_quoted_attribute(text).into_owned();
+    let mut html = escaped(text).replace("  ", "&nbsp; ").replace('\n', "<br>\n");
+    for (_, tag) in
+        [(style.code, "code"), (style.bold, "b"), (style.italic, "i"), (style.struck, "s")].iter().filter(|each| each.0)
+    {
+        html = format!("<{tag}>{html}</{tag}>");
+    }
+    style.link.iter().fold(html, |label, link| format!("<a href=\"{}\">{label}</a>", escaped(link)))
+}

@@ -1,0 +1,90 @@
+//! A mail's text and files.
+
+use html2text::render::{RichAnnotation, TaggedLine};
+use mail_parser::decoders::charsets::map::charset_decoder;
+use mail_parser::{Message, MessagePart, MimeHeaders, PartType};
+
+use crate::{Media, MediaKind, Source};
+
+const MOST_TEXT_BYTES: usize = 200_000;
+/// An HTML parser's time grows with the square of the nesting.
+const MOST_TAGS: usize = 10_000;
+const MOST_FILES: usize = 100;
+/// A smaller picture within the text is a logo.
+const LEAST_PICTURE_BYTES: usize = 8_000;
+const STUB_BYTES: usize = 200;
+/// So that no line is wrapped.
+const WIDTH: usize = 20_000;
+const CUT: &str = "[The rest is too long to be shown]";
+
+pub(super) fn text(mail: &Message<'_>) -> String {
+    let plain = joined(mail.text_bodies());
+    let has_html = mail.html_bodies().any(|part| matches!(part.body, PartType::Html(_)));
+    let speaks_of_format = || ["html", "browser", "plain text", "mime"].iter().any(|word| plain.to_lowercase().contains(word));
+    let is_stub = plain.is_empty() || (plain.len() < STUB_BYTES && speaks_of_format());
+    (is_stub && has_html).then(|| joined(mail.html_bodies())).filter(|html| !html.is_empty()).unwrap_or(plain)
+}
+
+fn joined<'a>(parts: impl Iterator<Item = &'a MessagePart<'a>>) -> String {
+    let (mut whole, mut tags) = (String::new(), MOST_TAGS);
+    for part in parts {
+        let text = match &part.body {
+            PartType::Text(text) => unlabelled_japanese(text).unwrap_or_else(|| text.to_string()),
+            PartType::Html(html) => from_html(html, &mut tags),
+            _ => continue,
+        };
+        whole.extend([text.replace("\r\n", "\n").trim_end(), "\n\n"]);
+        if whole.len() > MOST_TEXT_BYTES || tags == 0 {
+            whole.truncate(whole.floor_char_boundary(MOST_TEXT_BYTES));
+            whole.extend(["\n", CUT]);
+            break;
+        }
+    }
+    whole.trim().to_owned()
+}
+
+/// ISO-2022-JP is seven bits wide, and often sent without a label.
+fn unlabelled_japanese(text: &str) -> Option<String> {
+    (text.contains("\x1b$B") || text.contains("\x1b$@")).then(|| Some(charset_decoder(b"iso-2022-jp")?(text.as_bytes())))?
+}
+
+/// Quotations become lines that start with `>`, as in plain text.
+fn from_html(html: &str, tags: &mut usize) -> String {
+    let starts: Vec<_> = html.match_indices('<').map(|(at, _)| at).take(*tags + 1).collect();
+    let (read, _) = html.split_at(starts.get(*tags).copied().unwrap_or(html.len()));
+    *tags = tags.saturating_sub(starts.len());
+    let config = html2text::config::rich().use_doc_css().raw_mode(true).unicode_strikeout(false).allow_width_overflow();
+    match config.lines_from_read(read.as_bytes(), WIDTH) {
+        Ok(lines) => lines.iter().map(line_with_links).collect::<Vec<_>>().join("\n"),
+        Err(_) => "[Text that can't be shown]".to_owned(),
+    }
+}
+
+fn line_with_links(line: &TaggedLine<Vec<RichAnnotation>>) -> String {
+    let link = |tags: &[RichAnnotation]| {
+        tags.iter()
+            .find_map(|tag| if let RichAnnotation::Link(url) = tag { url.starts_with("http").then(|| url.clone()) } else { None })
+    };
+    let pieces: Vec<_> = line.tagged_strings().map(|piece| (piece.s.as_str(), link(&piece.tag))).collect();
+    let spelled = pieces.chunk_by(|one, other| one.1 == other.1).map(|pieces| {
+        let label: String = pieces.iter().map(|piece| piece.0).collect();
+        match pieces.first().and_then(|piece| piece.1.as_ref()) {
+            Some(url) if url.trim_end_matches('/') != label.trim().trim_end_matches('/') => format!("{label} ({url})"),
+            _ => label,
+        }
+    });
+    spelled.collect::<String>().trim_end().to_owned()
+}
+
+/// The original holds those past the limit, and the logos.
+pub(super) fn files(mail: &Message<'_>) -> Vec<Media> {
+    let files = mail.attachments().filter_map(|part| {
+        let mime = part.content_type().map(|it| format!("{}/{}", it.ctype(), it.subtype().unwrap_or_default()).to_lowercase());
+        let kind = MediaKind::of(mime.as_deref());
+        let is_attached = part.content_disposition().is_some_and(|it| it.is_attachment());
+        let is_logo = kind == MediaKind::Image && part.content_id().is_some() && !is_attached && part.len() < LEAST_PICTURE_BYTES;
+        let name = part.attachment_name().map(str::to_owned);
+        (!is_logo).then(|| Media { kind, name, mime, source: Source::Bytes(part.contents().to_vec()) })
+    });
+    files.take(MOST_FILES).collect()
+}

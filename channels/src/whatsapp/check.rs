@@ -1,0 +1,64 @@
+use serde_json::{Value, json};
+use url::Url;
+
+use super::WhatsApp;
+use super::settings::Template;
+use crate::Finding;
+use crate::json::Fields;
+use crate::meta::hook::dashboard_step;
+
+const BAD_TOKEN: &str = "Check `phone_number_id`, which is not the phone number, and make `access_token` for a system user.";
+const NO_ACCOUNT: &str = "Nothing arrives until the app is subscribed to the WhatsApp account. \
+                          Set `business_account_id`, and this check does that.";
+const NOT_SUBSCRIBED: &str = "Check `business_account_id`, that the token has whatsapp_business_management, \
+                              and that the gateway is running at its public address.";
+
+impl WhatsApp {
+    pub(super) async fn findings(&self, hook: Option<&Url>) -> Vec<Finding> {
+        let number = self.number().await;
+        let good = |it: &Value| format!("The token opens {} {}.", it.word("verified_name"), it.word("display_phone_number"));
+        let mut findings = vec![Finding::of(&number, good, BAD_TOKEN)];
+        if number.is_err() {
+            return findings;
+        }
+        findings.push(dashboard_step(hook, "`messages`"));
+        if self.settings.business_account_id.is_empty() {
+            findings.push(Finding::Advice(NO_ACCOUNT.to_owned()));
+            return findings;
+        }
+        findings.push(self.register(hook.filter(|hook| hook.scheme() == "https")).await);
+        if let Some(template) = &self.settings.template {
+            findings.extend(self.check_template(template).await);
+        }
+        findings
+    }
+
+    /// A subscription without an address would wipe the one that is set, so it is made only where none is.
+    async fn register(&self, hook: Option<&Url>) -> Finding {
+        let (token, path) = (&self.settings.access_token, format!("{}/subscribed_apps", self.settings.business_account_id));
+        let subscribed = async {
+            if self.graph.get(token, &path).await?.list("data").is_empty() {
+                self.graph.post(token, &path, &json!({})).await?;
+            }
+            if let Some(hook) = hook {
+                let body = json!({ "override_callback_uri": hook, "verify_token": self.settings.verify_token.expose() });
+                self.graph.post(token, &path, &body).await?;
+            }
+            Ok(hook.map(|hook| format!(", and delivers to {hook}")).unwrap_or_default())
+        };
+        Finding::of(&subscribed.await, |to| format!("The app is subscribed to the account{to}."), NOT_SUBSCRIBED)
+    }
+
+    async fn check_template(&self, Template { name, language }: &Template) -> Option<Finding> {
+        let query = url::form_urlencoded::Serializer::new(String::new()).append_pair("name", name).finish();
+        let path = format!("{}/message_templates?{query}", self.settings.business_account_id);
+        let found = self.graph.get(&self.settings.access_token, &path).await.ok()?;
+        let is_usable =
+            |it: &Value| it.word("name") == name && it.word("language") == language && it.word("status") == "APPROVED";
+        Some(if found.list("data").iter().any(is_usable) {
+            Finding::Good(format!("The template `{name}` is approved."))
+        } else {
+            Finding::Fault(format!("The account has no approved template `{name}` in the language `{language}`."))
+        })
+    }
+}

@@ -1,0 +1,23 @@
+//! Durable work other than turns and sends. A task may run more than once.
+
+use serde::{Deserialize, Serialize};
+
+use super::attachment::FileKey;
+use super::id::ConversationId;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Task {
+    Media(MediaTask),
+    Erase(Vec<FileKey>),
+}
+
+/// Makes one attachment ready for staff and for models.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct MediaTask {
+    pub conversation: ConversationId,
+    pub seq: i64,
+    pub file: FileKey,
+    /// What the platform knows it by. None if it is stored already.
+    pub source: Option<String>,
+}

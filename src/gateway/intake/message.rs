@@ -1,0 +1,115 @@
+//! A contact's messages. Those that follow each other in a batch start one turn.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use channels::{Inbound, MediaKind};
+
+use super::arrival::File;
+use super::{content, threading};
+use crate::domain::conversation::{Conversation, Status};
+use crate::domain::message::{Author, Message};
+use crate::gateway::channel::Channel;
+use crate::gateway::outbox::window;
+use crate::gateway::thread::{self, Route};
+use crate::gateway::{Tx, claim};
+use crate::store::message::{Origin, Version};
+use crate::store::{self, Result};
+
+const LOST_ORIGINAL: &str = "The customer edited a message that the gateway does not have.";
+
+pub(super) struct Messages<'a> {
+    channel: &'a Arc<Channel>,
+    from: Option<IpAddr>,
+    /// The conversation that was last written to, and is not saved yet.
+    open: Option<(Conversation, Route)>,
+}
+
+impl<'a> Messages<'a> {
+    pub fn new(channel: &'a Arc<Channel>, from: Option<IpAddr>) -> Self {
+        Self { channel, from, open: None }
+    }
+
+    pub fn add(&mut self, tx: &mut Tx<'_>, mut inbound: Inbound, mut files: Vec<File>) -> Result<()> {
+        let channel = self.channel;
+        let mut identity = store::contact::lock_or_create(tx.c, channel.workspace, channel.id, &inbound.contact)?;
+        let versions = store::message::versions(tx.c, identity.id, &inbound.platform_id)?;
+        if let Some(Version { conversation, message, .. }) = versions.last().filter(|last| fills_in(last, &inbound, &files)) {
+            store::message::make_private(tx.c, *conversation, message.seq)?;
+        } else if is_repeat(&inbound, &versions) {
+            return Ok(());
+        } else if inbound.edited_at.is_some() && !versions.is_empty() {
+            files.clear();
+        } else if inbound.needs_original {
+            inbound.for_people = Some(LOST_ORIGINAL);
+        }
+
+        let thread = threading::thread_of(tx.c, channel, &identity, &inbound)?;
+        let kept = self.open.take_if(|(it, _)| it.identity == Some(identity.id) && Some(it.thread) == thread);
+        self.finish(tx)?;
+        window::open(tx, channel, &mut identity, inbound.sent_at)?;
+        let mut conversation = match kept {
+            Some((conversation, _)) => conversation,
+            None => threading::conversation(tx, channel, &identity, thread)?,
+        };
+        if let Some(name) =
+            inbound.contact.name.as_ref().filter(|_| conversation.last_contact_seq == 0 && conversation.number > 1)
+        {
+            store::contact::set_name(tx.c, &identity, name)?;
+        }
+
+        let text = content::words(tx.c, channel, &identity, &inbound, thread.is_some())?;
+        let message = Message::new(conversation.contact_wrote(tx.now), Author::Contact, text, tx.now);
+        let message = Message { edited_at: inbound.edited_at, verified: inbound.verified, ..message };
+        let origin = Origin { id: &inbound.platform_id, digest: inbound.mail.as_ref().map(|mail| mail.digest.as_str()) };
+        content::insert(tx, &conversation, message, origin, files)?;
+        tx.gateway.metrics.messages.with_label_values(&[&channel.setup.kind]).inc();
+        conversation.context = inbound.context.or(conversation.context.take());
+        if let Some(reason) = inbound.for_people {
+            leave_to_people(tx, &mut conversation, reason)?;
+        }
+        self.open = Some((conversation, Route { channel: channel.clone(), address: identity.recipient().to_owned() }));
+        Ok(())
+    }
+
+    pub fn finish(&mut self, tx: &mut Tx<'_>) -> Result<()> {
+        let Some((mut conversation, route)) = self.open.take() else { return Ok(()) };
+        let anonymous = self.from.filter(|_| conversation.waits());
+        if let Some(wait) = anonymous.and_then(|address| tx.gateway.anonymous.count(self.channel.id, address)) {
+            conversation.limited_until = Some(tx.now + wait);
+        }
+        route.announce(tx);
+        claim::if_waiting(tx, &mut conversation, route)?;
+        store::conversation::save(tx.c, &conversation)
+    }
+}
+
+/// Whether it is the content that the platform had announced.
+fn fills_in(last: &Version, inbound: &Inbound, files: &[File]) -> bool {
+    last.message.attachments.has(MediaKind::Missing)
+        && inbound.edited_at.is_none()
+        && files.iter().all(|file| file.attachment.kind != MediaKind::Missing)
+}
+
+/// An edit is new if it changes the last text, and is not an older edit that comes late or again.
+fn is_repeat(inbound: &Inbound, versions: &[Version]) -> bool {
+    if let Some(mail) = &inbound.mail {
+        return versions.iter().any(|version| version.digest.as_ref() == Some(&mail.digest));
+    }
+    let Some(Version { message: last, .. }) = versions.last() else { return false };
+    let has_text = |message: &Message| content::without_quotation(&message.text) == content::without_quotation(&inbound.text);
+    inbound.edited_at.is_none()
+        || inbound.edited_at < last.edited_at
+        || inbound.text.is_empty()
+        || has_text(last)
+        || versions.iter().any(|Version { message, .. }| message.edited_at == inbound.edited_at && has_text(message))
+}
+
+fn leave_to_people(tx: &mut Tx<'_>, conversation: &mut Conversation, reason: &str) -> Result<()> {
+    if conversation.stored_status == Status::Automated {
+        thread::notice(tx, conversation, reason)?;
+    }
+    thread::cancel_turn(tx, conversation)?;
+    conversation.leave_to_people();
+    Ok(())
+}

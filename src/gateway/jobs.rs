@@ -1,0 +1,88 @@
+//! The one worker for durable work other than turns and sends.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::slots::Ticket;
+use super::{Gateway, Tx, media};
+use crate::domain::id::{JobId, WorkspaceId};
+use crate::domain::job::Task;
+use crate::store::job::Job;
+use crate::store::node::Claim;
+use crate::store::{self, Result};
+
+const JOBS_AT_ONCE: usize = 32;
+/// With the waits between them, they span about a day.
+const MOST_ATTEMPTS: i64 = 32;
+const FIRST_WAIT: Duration = Duration::from_secs(5);
+const LONGEST_WAIT: Duration = Duration::from_secs(60 * 60);
+
+pub(super) enum Finish {
+    Done,
+    TryAgain,
+}
+
+/// It starts as soon as the transaction of its cause commits, if there is room.
+pub(super) fn enqueue(tx: &mut Tx<'_>, workspace_id: WorkspaceId, task: &Task) -> Result<()> {
+    let task = serde_json::to_string(task)?;
+    let mut job = Job { id: JobId::generate(), workspace_id, task, due_at: tx.now, node_id: None, attempts: 0 };
+    claim(tx, &mut job);
+    store::job::insert(tx.c, &job)
+}
+
+pub(super) async fn start_due(gateway: &Arc<Gateway>) -> Result<()> {
+    let now = gateway.clock.now();
+    let mut waiting = gateway.store.read(move |c| store::job::waiting_workspaces(c, now)).await?;
+    gateway.jobs.update_backlog(|workspace| waiting.contains(workspace));
+    fastrand::shuffle(&mut waiting);
+    for workspace in waiting {
+        let claim_due = move |tx: &mut Tx<'_>| {
+            for mut job in store::job::lock_due(tx.c, workspace, tx.now, JOBS_AT_ONCE)? {
+                if claim(tx, &mut job) {
+                    store::job::save_claim(tx.c, &job)?;
+                }
+            }
+            Ok::<_, store::Error>(())
+        };
+        gateway.change(claim_due).await?;
+    }
+    Ok(())
+}
+
+fn claim(tx: &mut Tx<'_>, job: &mut Job) -> bool {
+    let Some(ticket) = tx.gateway.jobs.take(job.workspace_id, Claim::Job { id: job.id, attempt: job.attempts + 1 }) else {
+        return false;
+    };
+    (job.node_id, job.attempts) = (Some(tx.gateway.node), job.attempts + 1);
+    let job = job.clone();
+    tx.after_commit(move |gateway| drop(gateway.spawn(run(gateway.clone(), job, ticket))));
+    true
+}
+
+/// A job whose end is not stored becomes a stray, and runs again.
+async fn run(gateway: Arc<Gateway>, job: Job, _ticket: Ticket) {
+    let finish = if job.attempts > MOST_ATTEMPTS {
+        Some(Ok(Finish::Done))
+    } else {
+        gateway.stopping.run_until_cancelled(work(&gateway, &job)).await
+    };
+    let Some(finish) = finish else { return };
+    let finish = finish.inspect_err(|error| tracing::warn!(job = %job.id, %error, "a job failed"));
+    let wait = (FIRST_WAIT * (1 << (job.attempts - 1).clamp(0, 10))).min(LONGEST_WAIT);
+    let again_at = (!matches!(finish, Ok(Finish::Done))).then(|| gateway.clock.now() + wait);
+    if let Err(error) = gateway.store.write(move |c| store::job::end(c, &job, again_at)).await {
+        tracing::warn!(%error, "the end of a job could not be stored");
+    }
+}
+
+async fn work(gateway: &Arc<Gateway>, job: &Job) -> Result<Finish> {
+    match serde_json::from_str(&job.task)? {
+        Task::Media(task) => media::prepare(gateway, job.workspace_id, task).await,
+        Task::Erase(keys) => {
+            for key in &keys {
+                gateway.files.erase(job.workspace_id, key).await?;
+            }
+            Ok(Finish::Done)
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Makes an attachment ready: downloads it, and shrinks an image or transcribes a voice note.
+
+mod picture;
+pub(super) mod wait;
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use channels::{Download, SendError};
+
+use super::channel::Channel;
+use super::jobs::{self, Finish};
+use super::{Gateway, Tx};
+use crate::domain::attachment::{Attachment, MediaKind};
+use crate::domain::id::WorkspaceId;
+use crate::domain::job::{MediaTask, Task};
+use crate::domain::plan::Model;
+use crate::domain::setup::Provider;
+use crate::domain::text::storable;
+use crate::providers;
+use crate::store::{self, Conn, Result};
+
+pub(super) async fn prepare(gateway: &Arc<Gateway>, workspace: WorkspaceId, task: MediaTask) -> Result<Finish> {
+    let (id, seq) = (task.conversation, task.seq);
+    let load = move |c: &mut Conn| Ok(store::conversation::find(c, workspace, id)?.zip(store::message::get(c, id, seq)?));
+    let Some((conversation, message)) = gateway.store.read(load).await? else { return Ok(Finish::Done) };
+    let Some(mut attachment) = message.attachments.0.into_iter().find(|it| it.file == task.file) else { return Ok(Finish::Done) };
+    let Some(channel) = conversation.channel.and_then(|id| gateway.catalog.channel(workspace, id)) else {
+        return Ok(Finish::TryAgain);
+    };
+
+    let mut finish = Finish::Done;
+    (attachment.is_pending, attachment.problem) = (false, None);
+    match fetch(gateway, &channel, &task, &mut attachment).await? {
+        Ok(bytes) if attachment.kind == MediaKind::Image => match picture::shrink(bytes).await {
+            Ok(small) => {
+                gateway.files.put(workspace, &task.file.picture(), small.into()).await?;
+                attachment.has_picture = true;
+            }
+            Err(error) => attachment.problem = Some(format!("No model is shown it: {error}")),
+        },
+        // Nobody pays for words that no model will read.
+        Ok(bytes) if attachment.kind == MediaKind::Audio && conversation.due_at.is_some() && seq > conversation.covered_seq => {
+            transcribe(gateway, &channel, bytes, &mut attachment).await;
+        }
+        Ok(_) => {}
+        Err(error) => {
+            attachment.problem = Some(format!("It could not be fetched: {error}"));
+            finish = if matches!(error, SendError::Refused(_)) { Finish::Done } else { Finish::TryAgain };
+        }
+    }
+    gateway.change(move |tx| record(tx, workspace, &task, attachment)).await.map(|()| finish)
+}
+
+async fn fetch(
+    gateway: &Gateway,
+    channel: &Channel,
+    task: &MediaTask,
+    attachment: &mut Attachment,
+) -> Result<Result<Bytes, SendError>> {
+    let Some((adapter, source)) = channel.adapter.as_ref().zip(task.source.as_ref()) else {
+        return Ok(gateway
+            .files
+            .get(channel.workspace, &task.file)
+            .await?
+            .ok_or_else(|| SendError::retry("it is not on this node")));
+    };
+    let (bytes, mime) = match adapter.download(source).await {
+        Ok(Download { bytes, mime }) => (Bytes::from(bytes), mime),
+        Err(error) => return Ok(Err(error)),
+    };
+    gateway.files.put(channel.workspace, &task.file, bytes.clone()).await?;
+    (attachment.bytes, attachment.mime) = (Some(bytes.len()), attachment.mime.take().or(mime));
+    Ok(Ok(bytes))
+}
+
+async fn transcribe(gateway: &Gateway, channel: &Channel, audio: Bytes, attachment: &mut Attachment) {
+    let Some(provider) = coordinator_provider(gateway, channel) else { return };
+    match providers::transcribe(&provider, &gateway.net, audio, attachment.mime.as_deref()).await {
+        Ok(words) => attachment.transcript = words.map(storable),
+        Err(failure) => {
+            tracing::warn!(channel = channel.hook_path, %failure, "a voice note was not transcribed");
+            // A provider's own words may tell of its account.
+            attachment.problem = Some("The provider did not transcribe it. The gateway's log says why.".to_owned());
+        }
+    }
+}
+
+fn coordinator_provider(gateway: &Gateway, channel: &Channel) -> Option<Provider> {
+    let workspace = gateway.catalog.get(channel.workspace)?;
+    let Model::Hosted { provider, .. } = &workspace.plans.get(&channel.setup.responder)?.1.coordinator.model else { return None };
+    Provider::parse(workspace.setup.providers.get(provider)?).ok()
+}
+
+fn record(tx: &mut Tx<'_>, workspace: WorkspaceId, task: &MediaTask, attachment: Attachment) -> Result<()> {
+    store::conversation::lock(tx.c, workspace, task.conversation)?;
+    let Some(mut message) = store::message::get(tx.c, task.conversation, task.seq)? else { return Ok(()) };
+    match message.attachments.0.iter_mut().find(|it| it.file == task.file) {
+        Some(stored) => *stored = attachment,
+        // The contact deleted the message meanwhile.
+        None => return jobs::enqueue(tx, workspace, &Task::Erase(vec![attachment.file])),
+    }
+    store::message::save_content(tx.c, task.conversation, &message)
+}

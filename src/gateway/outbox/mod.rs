@@ -1,0 +1,114 @@
+//! The order of a conversation's sends. One part at a time is its head, and holds back the rest.
+
+mod outcome;
+pub(super) mod reports;
+mod sender;
+pub(super) mod window;
+
+use std::time::Duration;
+
+pub(super) use self::outcome::call_person_for_unconfirmed;
+use super::Tx;
+use super::thread::Route;
+use crate::domain::conversation::Conversation;
+use crate::domain::id::{ConversationId, WorkspaceId};
+use crate::domain::message::{Author, Delivery, Message};
+use crate::domain::reply::Reply;
+use crate::store::node::Claim;
+use crate::store::outbox::Part;
+use crate::store::{self, Result};
+
+const RETRY_FOR: Duration = Duration::from_secs(24 * 60 * 60);
+
+pub(super) fn enqueue(
+    tx: &mut Tx<'_>,
+    conversation: &Conversation,
+    route: &Route,
+    message: &Message,
+    reply: &Reply,
+) -> Result<()> {
+    let Some(capabilities) = route.channel.adapter.as_ref().map(|adapter| adapter.capabilities()) else { return Ok(()) };
+    let is_free = store::outbox::head(tx.c, conversation.id)?.is_none();
+    for (number, body) in (0..).zip(channels::parts(reply.text(), capabilities.markup, capabilities.max_length)) {
+        let mut part = Part {
+            conversation_id: conversation.id,
+            seq: message.seq,
+            part: number,
+            workspace_id: conversation.workspace,
+            channel_id: route.channel.id,
+            address: route.address.clone(),
+            context: conversation.context.clone(),
+            body: serde_json::to_string(&body)?,
+            automated: message.author == Author::Agent,
+            retry_until: tx.now + RETRY_FOR,
+            delivery: Delivery::Queued,
+            due_at: None,
+            node_id: None,
+            attempts: 0,
+            tried_at: None,
+            platform_id: None,
+            error: None,
+            confirm_by: None,
+        };
+        if is_free && number == 0 {
+            claim(tx, &mut part);
+        }
+        store::outbox::insert(tx.c, &part)?;
+    }
+    Ok(())
+}
+
+/// Makes `part` the head, and sends it after the commit if there is room. The caller stores it.
+fn claim(tx: &mut Tx<'_>, part: &mut Part) {
+    part.due_at.get_or_insert(tx.now);
+    if let Some(ticket) = tx.gateway.sends.take(part.workspace_id, Claim::Send { part: part.key(), attempt: part.attempts + 1 }) {
+        (part.node_id, part.attempts, part.tried_at) = (Some(tx.gateway.node), part.attempts + 1, Some(tx.now));
+        let part = part.clone();
+        tx.after_commit(move |gateway| drop(gateway.spawn(sender::send(gateway.clone(), part, ticket))));
+    }
+}
+
+/// Takes up a head that is due again, or that was left unclaimed.
+pub(super) fn claim_due(tx: &mut Tx<'_>, workspace: WorkspaceId, conversation: ConversationId) -> Result<()> {
+    store::conversation::lock(tx.c, workspace, conversation)?;
+    let head = store::outbox::head(tx.c, conversation)?;
+    let Some(mut head) = head.filter(|head| head.node_id.is_none() && head.due_at <= Some(tx.now)) else { return Ok(()) };
+    claim(tx, &mut head);
+    store::outbox::save(tx.c, &head)
+}
+
+/// A part that is on the wire can't be called back. It stays the head until its sender reports.
+pub(super) fn cancel_automated(tx: &mut Tx<'_>, conversation: &Conversation) -> Result<()> {
+    for state in [Delivery::Queued, Delivery::Held] {
+        for mut part in
+            store::outbox::in_state(tx.c, conversation.id, state, usize::MAX)?.into_iter().filter(|part| part.automated)
+        {
+            part.delivery = Delivery::Cancelled;
+            match part.node_id {
+                Some(_) => store::outbox::save(tx.c, &part)?,
+                None => retire(tx, &mut part)?,
+            }
+        }
+    }
+    advance(tx, conversation.id)
+}
+
+fn retire(tx: &mut Tx<'_>, part: &mut Part) -> Result<()> {
+    part.due_at = None;
+    // The customer never saw this reply, so later turns must not think that they did.
+    if part.delivery == Delivery::Cancelled && part.part == 0 {
+        store::message::make_private(tx.c, part.conversation_id, part.seq)?;
+    }
+    store::outbox::save(tx.c, part)
+}
+
+/// Makes the first part that waits the head, unless there is one.
+fn advance(tx: &mut Tx<'_>, conversation: ConversationId) -> Result<()> {
+    match store::outbox::in_state(tx.c, conversation, Delivery::Queued, 1)?.pop() {
+        Some(mut next) if store::outbox::head(tx.c, conversation)?.is_none() => {
+            claim(tx, &mut next);
+            store::outbox::save(tx.c, &next)
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,87 @@
+//! Sends one claimed part.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use channels::{Adapter, Outbound, SendError};
+use futures_util::FutureExt;
+
+use super::outcome;
+use super::window::{self, Standing};
+use crate::domain::health::Side;
+use crate::domain::message::Delivery;
+use crate::gateway::channel::Channel;
+use crate::gateway::slots::Ticket;
+use crate::gateway::{Gateway, health};
+use crate::store;
+use crate::store::outbox::Part;
+
+const SETTLE_AGAIN_AFTER: Duration = Duration::from_millis(500);
+
+pub(super) async fn send(gateway: Arc<Gateway>, part: Part, _ticket: Ticket) {
+    let result = attempt(&gateway, &part).await;
+    // Giving up here would leave the part to be sent again.
+    loop {
+        let (part, result) = (part.clone(), result.clone());
+        let Err(error) = gateway.change(move |tx| outcome::settle(tx, &part, result)).await else { return };
+        tracing::warn!(%error, "the result of a send could not be stored yet");
+        tokio::time::sleep(SETTLE_AGAIN_AFTER).await;
+    }
+}
+
+/// None if it was not sent.
+async fn attempt(gateway: &Arc<Gateway>, part: &Part) -> Option<Result<String, SendError>> {
+    if part.delivery != Delivery::Queued {
+        return None;
+    }
+    let channel = gateway.catalog.channel(part.workspace_id, part.channel_id);
+    let Some((channel, adapter)) = channel.as_ref().and_then(|channel| Some((channel, channel.adapter.as_ref()?))) else {
+        return Some(Err(SendError::retry("this node has not loaded the channel")));
+    };
+    if let Some(reason) = channel.health.holds_back(gateway.clock.now()) {
+        return Some(Err(SendError::CredentialsDead(reason)));
+    }
+    wait_for_pace(gateway, channel, part).await?;
+    let standing = standing(gateway, channel, part).await.filter(|standing| *standing != Standing::Closed)?;
+    let result = deliver(adapter.as_ref(), part, standing == Standing::Late).await;
+
+    let label = result.as_ref().map_or_else(SendError::name, |_| "sent");
+    gateway.metrics.sends.with_label_values(&[channel.setup.kind.as_str(), label]).inc();
+    match &result {
+        Ok(_) => health::report(gateway, channel, Side::Sending, None),
+        Err(SendError::CredentialsDead(reason)) => health::report(gateway, channel, Side::Sending, Some(reason.clone())),
+        Err(_) => {}
+    }
+    if result.is_err() {
+        tracing::warn!(conversation = %part.conversation_id, result = label, "a send failed");
+    }
+    Some(result)
+}
+
+/// None if the part is no longer to be sent from here.
+async fn wait_for_pace(gateway: &Gateway, channel: &Channel, part: &Part) -> Option<()> {
+    let mut pace = std::pin::pin!(tokio::task::unconstrained(channel.pace()));
+    if pace.as_mut().now_or_never().is_some() {
+        return Some(());
+    }
+    gateway.stopping.run_until_cancelled(pace).await?;
+    // A person may have taken over meanwhile.
+    let claimed = part.clone();
+    let stored = gateway.store.read(move |c| store::outbox::reload(c, &claimed)).await.ok()?;
+    (stored.delivery == Delivery::Queued && stored.attempts == part.attempts).then_some(())
+}
+
+async fn standing(gateway: &Gateway, channel: &Channel, part: &Part) -> Option<Standing> {
+    let Some(window) = channel.window() else { return Some(Standing::Open) };
+    let (part, now) = (part.clone(), gateway.clock.now());
+    gateway.store.read(move |c| window::standing(c, window, &part, now)).await.ok()
+}
+
+async fn deliver(adapter: &dyn Adapter, part: &Part, is_late: bool) -> Result<String, SendError> {
+    let (reference, context) = (&part.reference(), part.context.as_deref());
+    let outbound = Outbound { to: &part.address, reference, attempt: part.attempts, automated: part.automated, is_late, context };
+    if part.part == Part::TEMPLATE {
+        return adapter.reopen(&outbound).await;
+    }
+    adapter.send(&outbound, &serde_json::from_str(&part.body).map_err(|error| SendError::Refused(error.to_string()))?).await
+}
