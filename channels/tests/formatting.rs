@@ -1,4 +1,4 @@
-use channels::{Length, RichText, split};
+use channels::{Length, Markup, RichText, split};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -71,6 +71,16 @@ proptest! {
             prop_assert_eq!(parts.is_empty(), markdown.trim().is_empty());
             prop_assert!(parts.iter().all(|part| !part.trim().is_empty()));
             prop_assert_eq!(solid(&parts.concat()), solid(&shown(&markdown)));
+        }
+    }
+
+    #[test]
+    fn a_platforms_markup_keeps_every_word_in_order_and_fits(markdown in "([a-zé不📦. \n]{1,9}|\\*\\*|_|`|~~){0,80}", most in 20_usize..80) {
+        let letters = |text: &str| text.chars().filter(|each| !each.is_whitespace() && !"*_`~".contains(*each)).collect::<String>();
+        for markup in [Markup::WhatsApp, Markup::Plain] {
+            let parts: Vec<_> = channels::parts(&markdown, markup, Length::Utf16(most)).iter().map(RichText::plain).collect();
+            prop_assert!(parts.iter().all(|part| part.encode_utf16().count() <= most && !part.trim().is_empty()));
+            prop_assert_eq!(letters(&parts.concat()), letters(&shown(&markdown)));
         }
     }
 

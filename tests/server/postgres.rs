@@ -1,11 +1,11 @@
 //! Runs every other test here again, on a PostgreSQL server of its own.
 
-use std::net::TcpListener;
 use std::path::PathBuf;
 use std::process::Command;
 
 use tempfile::TempDir;
 
+use crate::support::free_port;
 use crate::support::home::{Output, POSTGRES, is_root};
 
 struct Cluster(TempDir);
@@ -33,8 +33,7 @@ impl Drop for Cluster {
 #[test]
 #[ignore = "needs PostgreSQL's server programs, found by pg_config"]
 fn the_whole_suite_passes_on_postgresql() {
-    let (cluster, port) =
-        (Cluster(TempDir::new().unwrap()), TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port());
+    let (cluster, port) = (Cluster(TempDir::new().unwrap()), free_port());
     cluster.run("initdb", &["-U", "sotto", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"]);
     let options = format!("-p {port} -h 127.0.0.1 -c unix_socket_directories= -c max_connections=400 -c fsync=off");
     cluster.run("pg_ctl", &["start", "-w", "-l", "log", "-o", &options]);

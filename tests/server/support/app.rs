@@ -9,9 +9,10 @@ use sotto::domain::clock::Clock;
 
 use super::fake::Fake;
 use super::home::Home;
+use super::smtp::Smtp;
 use super::staff::Staff;
 use super::visitor::Visitor;
-use super::{eventually, model, telegram};
+use super::{eventually, meta, model, telegram};
 
 pub const FALLBACK: &str = "Sorry, I can't answer that right now. A colleague will pick this up.";
 pub const HAND_OFF: &str = "I'm passing this on to a colleague, who will reply here.";
@@ -38,6 +39,8 @@ pub struct TestApp {
     pub url: String,
     pub model: Fake,
     pub telegram: Fake,
+    pub graph: Fake,
+    pub smtp: Smtp,
     pub staff: Staff,
     clock: Clock,
     settings: Serve,
@@ -66,6 +69,8 @@ impl TestApp {
             url: String::new(),
             model: model::start(),
             telegram: telegram::start(),
+            graph: meta::start(),
+            smtp: Smtp::start(),
             staff: Staff::default(),
             clock: Clock::adjustable(),
             settings: Serve::from_arg_matches(&matches).unwrap(),
@@ -78,10 +83,16 @@ impl TestApp {
         app
     }
 
-    /// `$MODEL` and `$TELEGRAM` in the file become the stand-ins' addresses.
+    /// `$MODEL`, `$TELEGRAM`, `$GRAPH` and `$SMTP` in the file become the stand-ins' addresses.
     pub async fn apply(&self, file: &str, flags: &[&str]) -> String {
+        let addresses = [
+            ("$MODEL", &self.model.url),
+            ("$TELEGRAM", &self.telegram.url),
+            ("$GRAPH", &self.graph.url),
+            ("$SMTP", &self.smtp.address),
+        ];
         let report =
-            self.home.apply(file.replace("$MODEL", &self.model.url).replace("$TELEGRAM", &self.telegram.url), flags).ok();
+            self.home.apply(addresses.iter().fold(file.to_owned(), |file, (name, url)| file.replace(name, url)), flags).ok();
         if let Some(server) = &self.server {
             server.gateway.refresh().await.unwrap();
         }
@@ -125,6 +136,34 @@ impl TestApp {
 
     pub fn is_idle(&self) -> bool {
         self.server.as_ref().unwrap().gateway.is_idle()
+    }
+
+    /// In milliseconds.
+    pub fn now(&self) -> i64 {
+        self.clock.now().millis()
+    }
+
+    /// Moves the clock on, a few seconds at a time, until something has happened.
+    pub async fn hurry(&self, what: &str, mut holds: impl AsyncFnMut() -> bool) {
+        let happened = async || {
+            let has_happened = holds().await;
+            if !has_happened {
+                self.skip(3);
+                tokio::time::sleep(Duration::from_millis(25)).await;
+            }
+            has_happened
+        };
+        eventually(what, happened).await;
+    }
+
+    /// What the customer said, in the coordinator's last call.
+    pub fn heard(&self) -> String {
+        self.model.calls("front").last().unwrap().said_by("user").pop().unwrap()
+    }
+
+    pub async fn troubles(&self, channel: &str) -> serde_json::Value {
+        let channels = self.staff.get("/channels").await.ok();
+        channels["items"].as_array().unwrap().iter().find(|each| each["key"] == channel).unwrap()["troubles"].clone()
     }
 
     pub fn skip(&self, seconds: u64) {

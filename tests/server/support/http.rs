@@ -11,6 +11,7 @@ pub static CLIENT: LazyLock<Client> = LazyLock::new(|| Client::builder().no_prox
 pub struct Response {
     pub status: u16,
     pub headers: HeaderMap,
+    pub bytes: Vec<u8>,
     pub text: String,
     /// Null where the body is no JSON.
     pub json: Value,
@@ -19,8 +20,9 @@ pub struct Response {
 pub async fn send(request: RequestBuilder) -> Response {
     let response = request.send().await.unwrap();
     let (status, headers) = (response.status().as_u16(), response.headers().clone());
-    let text = response.text().await.unwrap();
-    Response { status, headers, json: serde_json::from_str(&text).unwrap_or_default(), text }
+    let bytes = response.bytes().await.unwrap().to_vec();
+    let text = String::from_utf8_lossy(&bytes).into_owned();
+    Response { status, headers, json: serde_json::from_str(&text).unwrap_or_default(), text, bytes }
 }
 
 impl Response {

@@ -1,9 +1,14 @@
 pub mod app;
 pub mod browser;
+pub mod certificate;
+pub mod dovecot;
 pub mod fake;
 pub mod home;
 pub mod http;
+pub mod mail;
+pub mod meta;
 pub mod model;
+pub mod smtp;
 pub mod staff;
 pub mod telegram;
 pub mod visitor;
@@ -48,4 +53,8 @@ pub fn files(path: &Path) -> Vec<PathBuf> {
     } else {
         std::fs::read_dir(path).unwrap().flat_map(|entry| files(&entry.unwrap().path())).collect()
     }
+}
+
+pub fn free_port() -> u16 {
+    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }

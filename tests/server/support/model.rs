@@ -1,15 +1,22 @@
 //! A chat-completions server. Each agent's model is named after the agent, and has its own script.
 
+use base64::prelude::*;
 use serde_json::{Value, json};
 
 use super::fake::{Answer, Call, Fake};
 
 /// What each scripted answer reports.
 pub const CALL_TOKENS: u64 = 120;
+pub const TRANSCRIPTIONS: &str = "/audio/transcriptions";
 
 pub fn start() -> Fake {
     Fake::start(
-        |call| call.body["model"].as_str().unwrap_or_default().to_owned(),
+        |call| {
+            call.body["model"]
+                .as_str()
+                .unwrap_or(if call.path.ends_with(TRANSCRIPTIONS) { TRANSCRIPTIONS } else { "" })
+                .to_owned()
+        },
         |call| say(&format!("Words of {}.", call.topic)),
     )
 }
@@ -51,7 +58,16 @@ pub fn failure(status: u16, message: &str) -> Answer {
 impl Call {
     pub fn said_by(&self, role: &str) -> Vec<String> {
         let messages = self.body["messages"].as_array().unwrap().iter().filter(|message| message["role"] == role);
-        messages.filter_map(|message| message["content"].as_str().map(str::to_owned)).collect()
+        let text = |content: &Value| content.as_str().or(content[0]["text"].as_str()).map(str::to_owned);
+        messages.filter_map(|message| text(&message["content"])).collect()
+    }
+
+    /// As the model sees them.
+    pub fn pictures(&self) -> Vec<image::DynamicImage> {
+        let parts =
+            self.body["messages"].as_array().unwrap().iter().filter_map(|message| message["content"].as_array()).flatten();
+        let encoded = parts.filter_map(|part| part["image_url"]["url"].as_str()?.strip_prefix("data:image/jpeg;base64,"));
+        encoded.map(|text| image::load_from_memory(&BASE64_STANDARD.decode(text).unwrap()).unwrap()).collect()
     }
 
     pub fn mentions(&self, text: &str) -> bool {

@@ -45,6 +45,14 @@ impl Staff {
         self.messages().await.as_array().unwrap().last().unwrap()["parts"].clone()
     }
 
+    pub async fn attachment(&self, seq: u32, index: u32) -> Response {
+        self.get(&format!("{}/messages/{seq}/attachments/{index}", self.newest().await)).await
+    }
+
+    pub async fn held(&self) -> Value {
+        self.get("/held?limit=200").await.ok()["items"].take()
+    }
+
     /// That of the last turn.
     pub async fn receipt(&self) -> Value {
         self.get(&format!("{}/receipts", self.newest().await)).await.ok()["items"][0].take()

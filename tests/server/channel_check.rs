@@ -1,0 +1,44 @@
+use crate::support::home::Output;
+use crate::support::prelude::*;
+use crate::support::{mail, meta, telegram};
+
+fn check(app: &TestApp, arguments: &[&str]) -> Output {
+    app.home.run(&[&["channel", "check", "--allow-networks=127.0.0.1"], arguments].concat())
+}
+
+#[tokio::test]
+async fn a_check_registers_webhooks_where_platforms_allow_it() {
+    let whatsapp = meta::channel("whatsapp", "business_account_id = \"5\"");
+    let app = TestApp::start(&(telegram::hooked_workspace("") + &whatsapp + &meta::channel("messenger", ""))).await;
+    let bot = json!({ "id": 42, "is_bot": true, "first_name": "Acme", "username": "acme_bot", "can_join_groups": false,
+        "can_read_all_group_messages": false, "supports_inline_queries": false, "has_main_web_app": false });
+    app.telegram.script("getme", [telegram::result(bot)]);
+    let report = check(&app, &["--domain=help.acme.example"]).ok();
+    assert!(
+        report.contains("The token belongs to @acme_bot.") && report.contains("https://help.acme.example/hooks/acme/messenger"),
+        "{report}"
+    );
+    assert_eq!(app.telegram.calls("setwebhook").len(), 1);
+    let subscriptions = app.graph.calls("subscribe");
+    assert!(subscriptions[0].path.contains("me/subscribed_apps?subscribed_fields=messages"));
+    assert_eq!(subscriptions[1].body["override_callback_uri"], "https://help.acme.example/hooks/acme/whatsapp");
+}
+
+#[tokio::test]
+async fn a_check_says_what_is_wrong_and_shows_no_secret() {
+    let app =
+        TestApp::start(&(mail::hooked_workspace("") + &meta::channel("instagram", "") + &meta::channel("messenger", ""))).await;
+    app.smtp.script("AUTH", "535 5.7.8 Bad credentials");
+    let quoting = Answer::json(400, json!({ "error": { "code": 190, "message": "Malformed token graph-token" } }));
+    app.graph.script("me", [quoting, Answer::json(200, json!({ "id": "2000" }))]);
+    let Output { success, stdout, stderr } = check(&app, &[]);
+    assert!(!success && stderr.contains("email, instagram, messenger"), "{stderr}");
+    for words in ["Bad credentials. Check the user", "Malformed token [token]", "belongs to the id 2000, and `page_id` is 1000"] {
+        assert!(stdout.contains(words), "{stdout}");
+    }
+    assert!(check(&app, &["nothing"]).error().contains("there is no channel `nothing`"));
+    assert!(app.home.run(&["channel", "check", "email"]).stdout.contains("is a private address"));
+
+    let findings = app.staff.post("/channels/email/check", json!({})).await.ok();
+    assert_eq!(findings["items"][0]["level"], "good");
+}
