@@ -16,10 +16,12 @@ async fn dead_credentials_hold_the_outbox_for_days_until_they_are_mended() {
     assert_eq!(column(&app.staff.conversations().await, "status"), ["needs_person"; 3]);
     assert!(app.troubles("messenger").await.to_string().contains("sending"));
 
-    app.skip(2 * 24 * 60 * 60);
-    for customer in ["1", "2", "3"] {
+    // Reactions keep Meta's window open for these two days.
+    for customer in ["1", "2", "3"].repeat(4) {
+        app.skip(4 * 60 * 60);
         app.page_delivers("messenger", json!({ "sender": { "id": customer }, "reaction": {} })).await;
     }
+    app.settle().await;
     app.graph.take_calls();
     app.apply(&meta::workspace("messenger", "").replace("graph-token", "new-token"), &[]).await;
     let mended = || app.graph.calls(SEND).iter().filter(|call| call.headers["authorization"] == "Bearer new-token").count();

@@ -41,8 +41,10 @@ async fn a_domain_gets_its_certificate_renews_it_and_keeps_it_across_a_restart()
     ];
     let gateway = home.serve(&variables, true);
     assert!(gateway.sample_page.as_ref().unwrap().starts_with("https://localhost/"));
-    let browser = trusting(&root().await.unwrap().bytes().await.unwrap());
+    let authority = root().await.unwrap().bytes().await.unwrap();
     let served = async || {
+        // A client that resumes its session is shown no certificate.
+        let browser = trusting(&authority);
         let answer = browser.get(format!("https://localhost:{https}/healthz")).send().await.ok()?.error_for_status().ok()?;
         Some(answer.extensions().get::<TlsInfo>()?.peer_certificate()?.to_vec())
     };

@@ -15,7 +15,7 @@ use crate::store::{self, Conn, Result};
 
 const QUOTING: &str = "[In reply to: ";
 const QUOTED_BYTES: usize = 300;
-const ERASED: &str = "[Deleted by the customer]";
+pub(super) const ERASED: &str = "[Deleted by the customer]";
 
 /// A mail's quotation is cut only in a thread that we have: elsewhere it is all the history there is.
 pub(super) fn words(c: &mut Conn, channel: &Channel, identity: &Identity, inbound: &Inbound, has_thread: bool) -> Result<String> {

@@ -91,7 +91,7 @@ fn fills_in(last: &Version, inbound: &Inbound, files: &[File]) -> bool {
         && files.iter().all(|file| file.attachment.kind != MediaKind::Missing)
 }
 
-/// An edit is new if it changes the last text, and is not an older edit that comes late or again.
+/// An edit is new if it changes the last text, and is not one that comes late or again, or after its message was erased.
 fn is_repeat(inbound: &Inbound, versions: &[Version]) -> bool {
     if let Some(mail) = &inbound.mail {
         return versions.iter().any(|version| version.digest.as_ref() == Some(&mail.digest));
@@ -101,6 +101,7 @@ fn is_repeat(inbound: &Inbound, versions: &[Version]) -> bool {
     inbound.edited_at.is_none()
         || inbound.edited_at < last.edited_at
         || inbound.text.is_empty()
+        || last.text == content::ERASED
         || has_text(last)
         || versions.iter().any(|Version { message, .. }| message.edited_at == inbound.edited_at && has_text(message))
 }
