@@ -24,11 +24,71 @@ CREATE TABLE workspaces (
     sample_revision BIGINT
 ) CLUSTERED;
 
+CREATE TABLE terms (
+    workspace_id BYTEA PRIMARY KEY REFERENCES workspaces,
+    gates TEXT NOT NULL,
+    budget TEXT NOT NULL
+);
+
+CREATE TABLE people (
+    id BYTEA PRIMARY KEY,
+    email TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL,
+    -- An Argon2 hash.
+    password TEXT,
+    -- The issuer and subject of their single sign-on.
+    subject TEXT UNIQUE
+) CLUSTERED;
+
+CREATE TABLE memberships (
+    person_id BYTEA NOT NULL REFERENCES people,
+    workspace_id BYTEA NOT NULL REFERENCES workspaces,
+    role TEXT NOT NULL,
+    PRIMARY KEY (person_id, workspace_id)
+) CLUSTERED;
+CREATE INDEX memberships_by_workspace ON memberships (workspace_id);
+
+CREATE TABLE sessions (
+    digest BYTEA PRIMARY KEY,
+    person_id BYTEA NOT NULL REFERENCES people,
+    expires_at BIGINT NOT NULL
+) CLUSTERED;
+
+CREATE TABLE links (
+    digest BYTEA PRIMARY KEY,
+    id BYTEA NOT NULL,
+    purpose TEXT NOT NULL,
+    email TEXT NOT NULL,
+    workspace_id BYTEA REFERENCES workspaces,
+    role TEXT NOT NULL,
+    made_by BYTEA REFERENCES people,
+    expires_at BIGINT NOT NULL
+) CLUSTERED;
+
+-- For each thing that is limited, when its recent attempts stop counting.
+CREATE TABLE throttles (
+    key BYTEA PRIMARY KEY,
+    ends TEXT NOT NULL,
+    expires_at BIGINT NOT NULL
+) CLUSTERED;
+
+CREATE TABLE audit (
+    id BYTEA PRIMARY KEY,
+    workspace_id BYTEA NOT NULL REFERENCES workspaces,
+    actor TEXT NOT NULL,
+    action TEXT NOT NULL,
+    detail TEXT NOT NULL,
+    created_at BIGINT NOT NULL
+);
+CREATE INDEX audit_by_workspace ON audit (workspace_id, id);
+
 CREATE TABLE tokens (
     digest BYTEA PRIMARY KEY,
     id BYTEA NOT NULL,
     workspace_id BYTEA NOT NULL REFERENCES workspaces,
     role TEXT NOT NULL,
+    name TEXT NOT NULL,
+    made_by BYTEA REFERENCES people,
     created_at BIGINT NOT NULL
 ) CLUSTERED;
 
@@ -63,6 +123,7 @@ CREATE TABLE agents (
     model TEXT NOT NULL,
     instructions TEXT NOT NULL,
     active BOOLEAN NOT NULL,
+    voice_only BOOLEAN NOT NULL,
     knowledge TEXT NOT NULL,
     PRIMARY KEY (workspace_id, key)
 );
@@ -75,6 +136,8 @@ CREATE TABLE teams (
     fallback_reply TEXT,
     hand_off_reply TEXT,
     limits TEXT NOT NULL,
+    revision BIGINT NOT NULL,
+    last_approved TEXT NOT NULL,
     PRIMARY KEY (workspace_id, key),
     FOREIGN KEY (workspace_id, coordinator) REFERENCES agents
 );
@@ -115,6 +178,7 @@ CREATE TABLE channels (
     key TEXT NOT NULL,
     kind TEXT NOT NULL,
     responder TEXT NOT NULL,
+    active BOOLEAN NOT NULL,
     sends_per_second BIGINT,
     disclosure TEXT,
     settings TEXT NOT NULL,
@@ -217,6 +281,7 @@ CREATE TABLE conversations (
     UNIQUE (identity_id, number)
 ) CLUSTERED;
 CREATE INDEX conversations_by_workspace ON conversations (workspace_id, id);
+CREATE INDEX conversations_by_channel ON conversations (channel_id, id);
 CREATE INDEX conversations_due ON conversations (workspace_id, due_at) WHERE due_at IS NOT NULL;
 
 CREATE TABLE messages (
@@ -252,8 +317,13 @@ CREATE TABLE turns (
     reason TEXT,
     urgent BOOLEAN NOT NULL DEFAULT FALSE,
     reply_seq BIGINT,
+    responder TEXT NOT NULL,
+    -- It has ended, and is not in `usage` yet.
+    uncounted BOOLEAN,
     PRIMARY KEY (conversation_id, number)
 ) CLUSTERED;
+CREATE INDEX turns_by_responder ON turns (workspace_id, responder, started_at);
+CREATE INDEX turns_uncounted ON turns (workspace_id, uncounted) WHERE uncounted IS NOT NULL;
 
 CREATE TABLE steps (
     conversation_id BYTEA NOT NULL,
@@ -307,3 +377,37 @@ CREATE TABLE jobs (
     attempts BIGINT NOT NULL
 ) CLUSTERED;
 CREATE INDEX jobs_due ON jobs (workspace_id, due_at);
+
+-- Delivered WhatsApp messages that are not in `usage` yet.
+CREATE TABLE deliveries (
+    id BYTEA PRIMARY KEY,
+    workspace_id BYTEA NOT NULL,
+    channel TEXT NOT NULL,
+    day BIGINT NOT NULL
+) CLUSTERED;
+
+CREATE TABLE usage (
+    workspace_id BYTEA NOT NULL REFERENCES workspaces,
+    day BIGINT NOT NULL,
+    responder TEXT NOT NULL,
+    channel TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    model TEXT NOT NULL,
+    is_specialist BOOLEAN NOT NULL,
+    answers BIGINT NOT NULL,
+    hand_offs BIGINT NOT NULL,
+    limits_met BIGINT NOT NULL,
+    duration_ms BIGINT NOT NULL,
+    input_tokens BIGINT NOT NULL,
+    output_tokens BIGINT NOT NULL,
+    whatsapp_messages BIGINT NOT NULL,
+    PRIMARY KEY (workspace_id, day, responder, channel, agent, model, is_specialist)
+) CLUSTERED;
+
+-- How much of its cap a workspace has used. Its lock lets one transaction at a time count usage.
+CREATE TABLE standings (
+    workspace_id BYTEA PRIMARY KEY REFERENCES workspaces,
+    -- The month's first day.
+    month BIGINT NOT NULL,
+    percent BIGINT NOT NULL
+) CLUSTERED;

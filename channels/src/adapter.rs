@@ -2,7 +2,6 @@ use std::num::NonZeroU32;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use serde::Serialize;
 use url::Url;
 
 use crate::{Event, Length, Markup, RichText};
@@ -111,8 +110,7 @@ pub struct Download {
 }
 
 /// One line of a channel's check.
-#[derive(Debug, Clone, Serialize)]
-#[serde(tag = "level", content = "text", rename_all = "snake_case")]
+#[derive(Debug, Clone)]
 pub enum Finding {
     Good(String),
     /// Something that only the owner can see to.

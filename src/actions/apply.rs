@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::file::{AgentEntry, ChannelEntry, File, TeamEntry, merge_settings};
-use super::{Result, sample};
+use super::setup::edit_in;
+use super::{Actor, Result, sample};
 use crate::domain::id::{ChannelId, WorkspaceId};
 use crate::domain::knowledge::Source;
 use crate::domain::problem::Problem;
@@ -32,11 +33,16 @@ pub(super) fn apply_in(tx: &mut Tx<'_>, file: File, approve: bool) -> Result<App
     let revision = store::workspace::next_revision(tx.c)?;
     let stored = store::workspace::find(tx.c, &file.workspace)?;
     let id = stored.as_ref().map_or_else(WorkspaceId::generate, |stored| stored.id);
-    let name = file.name.or(stored.map(|stored| stored.name)).unwrap_or_else(|| file.workspace.clone());
-    let workspace = Workspace { id, slug: file.workspace, name, revision, sample_revision: None };
-    store::workspace::save(tx.c, &workspace)?;
+    let name = file.name.clone().or(stored.map(|stored| stored.name)).unwrap_or_else(|| file.workspace.clone());
+    store::workspace::save(tx.c, &Workspace { id, slug: file.workspace.clone(), name, revision, sample_revision: None })?;
+    let pending = edit_in(tx, &Actor::operator_of(id), |tx, setup| {
+        merge(tx, id, setup, file, approve)?;
+        Ok(setup.teams.iter().flat_map(|(key, team)| team.pending().map(|each| (key.clone(), each.alias.clone()))).collect())
+    })?;
+    Ok(Applied { workspace: store::workspace::get(tx.c, id)?, pending })
+}
 
-    let mut setup = store::setup::load(tx.c, &tx.gateway.vault, id)?;
+pub(super) fn merge(tx: &mut Tx<'_>, id: WorkspaceId, setup: &mut Setup, file: File, approve: bool) -> Result<()> {
     for (key, settings) in file.providers {
         let merged = merge_settings(settings, setup.providers.get(&key), Provider::SECRETS, Provider::ADDRESSES);
         setup.providers.insert(key.clone(), merged.map_err(|problem| problem.within("providers", key))?);
@@ -53,29 +59,17 @@ pub(super) fn apply_in(tx: &mut Tx<'_>, file: File, approve: bool) -> Result<App
         let channel = merge_channel(entry, setup.channels.get(&key)).map_err(|problem| problem.within("channels", &key))?;
         setup.channels.insert(key, channel);
     }
-    let connections = setup.teams.iter().flat_map(|(key, team)| team.specialists.iter().map(move |connection| (key, connection)));
-    let pending = connections.filter(|(_, each)| !each.approved).map(|(team, each)| (team.clone(), each.alias.clone())).collect();
-    save_and_publish(tx, id, setup)?;
-    Ok(Applied { workspace, pending })
-}
-
-fn save_and_publish(tx: &mut Tx<'_>, workspace: WorkspaceId, setup: Setup) -> Result<()> {
-    setup.check()?;
-    let live = store::plan::live(tx.c, workspace)?;
-    for (responder, plan) in setup.plans().filter(|(responder, plan)| live.get(responder).is_none_or(|(_, live)| live != plan)) {
-        store::plan::publish(tx.c, workspace, &responder, &plan, tx.now)?;
-    }
-    Ok(store::setup::save(tx.c, &tx.gateway.vault, workspace, setup)?)
+    Ok(())
 }
 
 fn merge_agent(tx: &mut Tx<'_>, workspace: WorkspaceId, key: &str, entry: AgentEntry, stored: Option<&Agent>) -> Result<Agent> {
-    let AgentEntry { name, model, instructions, active, knowledge, passages } = entry;
+    let AgentEntry { name, model, instructions, active, voice_only, knowledge, passages } = entry;
     let mut sources: Vec<Source> =
         stored.filter(|_| knowledge.is_none()).map(|stored| stored.knowledge.clone()).unwrap_or_default();
     for (name, passages) in knowledge.into_iter().flatten().zip(passages) {
         let id = store::knowledge::store(tx.c, workspace, &passages)?;
         if sources.iter().all(|source| source.id != id) {
-            sources.push(Source { id, name });
+            sources.push(Source { id, name, text: None });
         }
     }
     Ok(Agent {
@@ -83,6 +77,7 @@ fn merge_agent(tx: &mut Tx<'_>, workspace: WorkspaceId, key: &str, entry: AgentE
         model,
         instructions,
         active: active.unwrap_or(true),
+        voice_only: voice_only.unwrap_or(false),
         knowledge: sources,
     })
 }
@@ -98,11 +93,13 @@ fn merge_team(entry: TeamEntry, stored: Option<&Team>, approve: bool) -> Team {
         }
     });
     let (specialists, name) = (specialists.collect(), name.filter(|name| !name.trim().is_empty()));
-    Team { name, coordinator, fallback_reply, hand_off_reply, limits, specialists }
+    let revision = stored.map_or(0, |stored| stored.revision);
+    let last_approved = stored.filter(|it| it.coordinator == coordinator).map(|it| it.last_approved.clone()).unwrap_or_default();
+    Team { name, coordinator, fallback_reply, hand_off_reply, limits, specialists, revision, last_approved }
 }
 
-fn merge_channel(entry: ChannelEntry, stored: Option<&Channel>) -> Result<Channel, Problem> {
-    let ChannelEntry { kind, responder, sends_per_second, disclosure, settings } = entry;
+pub(super) fn merge_channel(entry: ChannelEntry, stored: Option<&Channel>) -> Result<Channel, Problem> {
+    let ChannelEntry { kind, responder, active, sends_per_second, disclosure, settings } = entry;
     // Its contacts' addresses would mean nothing on another platform.
     if let Some(stored) = stored.filter(|stored| stored.kind != kind) {
         return Err(Problem::at(
@@ -115,6 +112,7 @@ fn merge_channel(entry: ChannelEntry, stored: Option<&Channel>) -> Result<Channe
         id: stored.map_or_else(ChannelId::generate, |stored| stored.id),
         settings: merge_settings(settings, stored.map(|stored| &stored.settings), keys.secrets, keys.addresses)?,
         disclosure: disclosure.filter(|line| !line.trim().is_empty()),
+        active: active.unwrap_or(true),
         kind,
         responder,
         sends_per_second,

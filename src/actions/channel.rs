@@ -1,15 +1,69 @@
+use std::sync::Arc;
+
 use channels::Finding;
 
-use super::{Actor, Error, Result};
+use super::apply::merge_channel;
+use super::file::ChannelEntry;
+use super::provider::Slot;
+use super::setup::edit;
+use super::{Actor, Error, Result, missing};
+use crate::domain::clock::Timestamp;
+use crate::domain::health::Trouble;
 use crate::domain::role::Role;
+use crate::domain::setup::{Channel, new_key};
 use crate::gateway::Gateway;
+use crate::store::{self, Conn};
+
+pub struct Standing {
+    pub key: String,
+    pub channel: Channel,
+    pub troubles: Vec<Trouble>,
+    pub last_conversation: Option<Timestamp>,
+}
+
+pub async fn list(gateway: &Gateway, actor: &Actor) -> Result<Vec<Standing>> {
+    let workspace = actor.workspace(gateway, Role::Agent)?;
+    let load = move |c: &mut Conn| {
+        let all = store::channel::troubles(c, workspace.id)?;
+        let standing = |(key, channel): (String, Channel)| {
+            let troubles = all.iter().filter(|(id, _)| *id == channel.id && channel.active).map(|(_, it)| it.clone()).collect();
+            Ok(Standing { last_conversation: store::conversation::last_on(c, channel.id)?, key, channel, troubles })
+        };
+        workspace.setup.channels.clone().into_iter().map(standing).collect()
+    };
+    Ok(gateway.store.read(load).await?)
+}
+
+/// Returns the key.
+pub async fn save(gateway: &Arc<Gateway>, actor: &Actor, slot: Slot, entry: ChannelEntry) -> Result<String> {
+    edit(gateway, actor, Role::Admin, move |_, setup| {
+        let key = match slot {
+            Slot::Key(key) => key,
+            Slot::New(name) => new_key(&name, &entry.kind, |key| setup.channels.contains_key(key)),
+        };
+        let channel = merge_channel(entry, setup.channels.get(&key))?;
+        setup.channels.insert(key.clone(), channel);
+        Ok(key)
+    })
+    .await
+}
+
+pub async fn remove(gateway: &Arc<Gateway>, actor: &Actor, key: String) -> Result<()> {
+    edit(gateway, actor, Role::Admin, move |tx, setup| {
+        let channel = setup.channels.remove(&key).ok_or_else(|| missing("channel", &key))?;
+        if store::channel::is_used(tx.c, channel.id)? {
+            return Err(Error::Conflict("this channel has messages, which would be lost; switch it off instead".to_owned()));
+        }
+        Ok(())
+    })
+    .await
+}
 
 /// Tries a channel's credentials, and registers its webhook where the platform allows that.
 pub async fn check(gateway: &Gateway, actor: &Actor, key: &str) -> Result<Vec<Finding>> {
-    let workspace = gateway.catalog.get(actor.acting_as(Role::Admin)?);
-    let channel =
-        workspace.and_then(|it| it.channels.get(key).cloned()).ok_or_else(|| Error::NotFound(format!("channel `{key}`")))?;
+    let channel = actor.workspace(gateway, Role::Admin)?.channels.get(key).cloned().ok_or_else(|| missing("channel", key))?;
     Ok(match &channel.adapter {
+        _ if !channel.setup.active => vec![Finding::Advice("This channel is switched off.".to_owned())],
         Some(adapter) => adapter.check(gateway.hook_url(&channel).as_ref()).await,
         None => vec![Finding::Good("Web chat needs no credentials.".to_owned())],
     })

@@ -69,7 +69,7 @@ fn check_latest(tx: &mut Tx<'_>, conversation: &Conversation) -> Result<()> {
     latest
         .is_none_or(|latest| latest.id == conversation.id)
         .then_some(())
-        .ok_or(Error::Conflict("this conversation has ended, and the customer has started a newer one"))
+        .ok_or_else(|| Error::Conflict("this conversation has ended, and the customer has started a newer one".to_owned()))
 }
 
 async fn change<T: Send + 'static>(

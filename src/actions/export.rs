@@ -9,10 +9,9 @@ const HEADING: &str = "# Secrets and knowledge are left out. Applying this file 
 
 /// A file that `apply` accepts.
 pub async fn export(gateway: &Gateway, actor: &Actor) -> Result<String> {
-    let id = actor.acting_as(Role::Admin)?;
     gateway.refresh().await?;
-    let workspace = gateway.catalog.get(id).ok_or_else(|| Error::NotFound("such workspace".to_owned()))?;
-    let Setup { providers, agents, teams, channels } = workspace.setup.clone();
+    let workspace = actor.workspace(gateway, Role::Admin)?;
+    let Setup { providers, agents, teams, channels, .. } = workspace.setup.clone();
     let file = File {
         workspace: workspace.slug.clone(),
         name: Some(workspace.name.clone()),
@@ -24,18 +23,19 @@ pub async fn export(gateway: &Gateway, actor: &Actor) -> Result<String> {
     toml::to_string(&file).map(|text| format!("{HEADING}{text}")).map_err(|error| Error::Invalid(error.to_string()))
 }
 
-fn agent(Agent { name, model, instructions, active, .. }: Agent) -> AgentEntry {
+fn agent(Agent { name, model, instructions, active, voice_only, .. }: Agent) -> AgentEntry {
     AgentEntry {
         name: Some(name),
         model,
         instructions,
         active: (!active).then_some(false),
+        voice_only: voice_only.then_some(true),
         knowledge: None,
         passages: Vec::new(),
     }
 }
 
-fn team(Team { name, coordinator, fallback_reply, hand_off_reply, limits, specialists }: Team) -> TeamEntry {
+fn team(Team { name, coordinator, fallback_reply, hand_off_reply, limits, specialists, .. }: Team) -> TeamEntry {
     let entry = |Connection { agent, alias, hint, .. }| ConnectionEntry { agent, alias: Some(alias), hint };
     TeamEntry {
         name,
@@ -47,6 +47,6 @@ fn team(Team { name, coordinator, fallback_reply, hand_off_reply, limits, specia
     }
 }
 
-fn channel(Channel { kind, responder, sends_per_second, disclosure, settings, .. }: Channel) -> ChannelEntry {
-    ChannelEntry { kind, responder, sends_per_second, disclosure, settings: settings.open }
+pub fn channel(Channel { kind, responder, active, sends_per_second, disclosure, settings, .. }: Channel) -> ChannelEntry {
+    ChannelEntry { kind, responder, active: (!active).then_some(false), sends_per_second, disclosure, settings: settings.open }
 }

@@ -1,18 +1,35 @@
-//! What a person can do, one function each. The API and the command line both call these.
+//! What a person can do, one function each: check the role, change, audit. The console, the API and the command line
+//! all call these.
 
+pub mod account;
+mod actor;
+pub mod agent;
 pub mod apply;
+pub mod audit;
 pub mod channel;
 pub mod conversation;
 pub mod export;
 pub mod file;
+pub mod link;
+mod password;
+pub mod people;
+pub mod provider;
+pub mod replay;
 pub mod sample;
+mod setup;
+pub mod sso;
+pub mod team;
 pub mod test;
 pub mod token;
+pub mod usage;
+pub mod workspace;
 
-use crate::domain::id::WorkspaceId;
+use std::time::Duration;
+
+pub use self::actor::Actor;
 use crate::domain::problem::Problem;
 use crate::domain::role::Role;
-use crate::gateway::Gateway;
+use crate::gateway::{Gateway, Tx};
 use crate::store;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -28,38 +45,15 @@ pub enum Error {
     #[error("the text is longer than {0} characters")]
     TooLong(usize),
     #[error("{0}")]
-    Conflict(&'static str),
+    Conflict(String),
+    #[error("Teams is not in your plan")]
+    NotInPlan,
+    #[error("that is too many tries; try again in {}", wait(*.0))]
+    Throttled(u64),
     #[error(transparent)]
     Setup(#[from] Problem),
     #[error(transparent)]
     Store(#[from] store::Error),
-}
-
-/// Someone who has proved to belong to a workspace.
-#[derive(Debug, Clone)]
-pub struct Actor {
-    workspace: WorkspaceId,
-    role: Role,
-    id: String,
-}
-
-impl Actor {
-    /// Whoever can open the database can do anything.
-    pub async fn operator(gateway: &Gateway, slug: &str) -> Result<Self> {
-        let workspaces = gateway.store.read(store::workspace::all).await?;
-        let found = workspaces.iter().find(|workspace| workspace.slug == slug).ok_or_else(|| {
-            let known: Vec<_> = workspaces.iter().map(|workspace| format!("`{}`", workspace.slug)).collect();
-            let mend =
-                if known.is_empty() { "`sotto apply` makes one".to_owned() } else { format!("use {}", known.join(" or ")) };
-            Error::NotFound(format!("workspace `{slug}`; {mend}"))
-        })?;
-        Ok(Self { workspace: found.id, role: Role::Owner, id: "operator".to_owned() })
-    }
-
-    /// The workspace, if the role is high enough.
-    pub fn acting_as(&self, role: Role) -> Result<WorkspaceId> {
-        if self.role >= role { Ok(self.workspace) } else { Err(Error::Forbidden(role)) }
-    }
 }
 
 /// For whatever a customer or a person types.
@@ -69,4 +63,18 @@ pub fn check_text(gateway: &Gateway, text: &str) -> Result<()> {
         return Err(Error::Invalid("the text is empty".to_owned()));
     }
     if text.chars().nth(most).is_some() { Err(Error::TooLong(most)) } else { Ok(()) }
+}
+
+/// Counts one attempt at `what`, of which `most` are allowed in `period`.
+fn throttle(tx: &mut Tx<'_>, what: &str, most: usize, period: Duration) -> Result<()> {
+    let wait = store::throttle::attempt(tx.c, what, most, period, tx.now)?;
+    wait.map_or(Ok(()), |wait| Err(Error::Throttled(wait.as_secs() + 1)))
+}
+
+fn missing(what: &str, key: &str) -> Error {
+    Error::NotFound(format!("{what} `{key}`"))
+}
+
+fn wait(seconds: u64) -> String {
+    if seconds < 120 { format!("{seconds} s") } else { format!("{} minutes", seconds.div_ceil(60)) }
 }

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use super::apply::apply_in;
+use super::apply::{apply_in, merge};
 use super::file::{File, Surroundings};
-use super::{Error, Result};
+use super::{Actor, Error, Result, team};
 use crate::domain::plan::Model;
+use crate::domain::setup::{Settings, Setup};
 use crate::gateway::{Gateway, Tx};
 use crate::store::workspace::Workspace;
 use crate::store::{self, Conn};
@@ -67,11 +68,41 @@ pub async fn install(gateway: &Arc<Gateway>, model: Option<SampleModel>) -> Resu
     Ok(gateway.refresh().await?)
 }
 
+/// Copies the shop's agents and its team, with the connections pending. Returns the team's key.
+pub async fn add_ready_team(gateway: &Arc<Gateway>, actor: &Actor, model: Model) -> Result<String> {
+    let (mut file, workspace) = (read()?, actor.workspace);
+    file.channels.clear();
+    file.agents.values_mut().for_each(|agent| agent.model = model.clone());
+    let add = move |tx: &mut Tx<'_>, setup: &mut Setup| {
+        let (key, agents) = (file.teams.keys().next().cloned().unwrap_or_default(), Vec::from_iter(file.agents.keys().cloned()));
+        if let Some(taken) =
+            agents.iter().find(|it| setup.agents.contains_key(*it)).or(setup.teams.contains_key(&key).then_some(&key))
+        {
+            return Err(Error::Conflict(format!(
+                "this workspace has a `{taken}` already, which the ready-written team would replace"
+            )));
+        }
+        merge(tx, workspace, setup, file, false)?;
+        let copies = setup.agents.iter_mut().filter(|(key, _)| agents.contains(key));
+        for source in copies.flat_map(|(_, agent)| &mut agent.knowledge) {
+            source.text = KNOWLEDGE.iter().find(|(name, _)| *name == source.name).map(|(_, text)| (*text).to_owned());
+            source.name = source.name.replace("knowledge/", "Example ");
+        }
+        Ok(key)
+    };
+    team::edit_teams(gateway, actor, add).await
+}
+
+/// The one that the environment gave the sample.
+pub(super) fn provider(tx: &mut Tx<'_>) -> Result<Option<(String, Settings)>> {
+    let Some(sample) = store::workspace::all(tx.c)?.into_iter().find(Workspace::is_unedited_sample) else { return Ok(None) };
+    let provider = store::setup::load(tx.c, &tx.gateway.vault, sample.id)?.providers.remove_entry(PROVIDER);
+    Ok(provider)
+}
+
 /// Beside a real workspace the gateway may be public. The sample's open chat must not go on spending the operator's key.
 pub(super) fn disconnect_model(tx: &mut Tx<'_>) -> Result<()> {
-    let Some(sample) = store::workspace::all(tx.c)?.into_iter().find(Workspace::is_unedited_sample) else { return Ok(()) };
-    let mut setup = store::setup::load(tx.c, &tx.gateway.vault, sample.id)?;
-    let Some(stored) = setup.providers.remove(PROVIDER) else { return Ok(()) };
+    let Some((_, stored)) = provider(tx)? else { return Ok(()) };
     let (mut file, mut provider) = (read()?, stored.open);
     provider.insert("api_key".to_owned(), "".into());
     file.providers.insert(PROVIDER.to_owned(), provider);

@@ -1,33 +1,89 @@
 //! A turn that reaches no customer.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use super::{Actor, Error, Result, check_text};
+use tokio::task::JoinHandle;
+
+use super::{Actor, Error, Result, check_text, team, throttle};
 use crate::domain::conversation::Conversation;
+use crate::domain::id::{ConversationId, WorkspaceId};
+use crate::domain::limits::MOST_SECONDS;
 use crate::domain::message::{Author, Message};
 use crate::domain::plan::Responder;
 use crate::domain::receipt::Receipt;
 use crate::domain::role::Role;
 use crate::domain::text::storable;
-use crate::gateway::{Gateway, Tx, turn};
+use crate::gateway::{Gateway, Tx, thread, turn};
+use crate::runtime::Suspended;
 use crate::store;
 
-/// Returns the reply and its receipt.
-pub async fn run(gateway: &Arc<Gateway>, actor: &Actor, responder: &Responder, text: String) -> Result<(Message, Receipt)> {
-    let workspace =
-        gateway.catalog.get(actor.acting_as(Role::Admin)?).ok_or_else(|| Error::NotFound("such workspace".to_owned()))?;
+const MINUTE: Duration = Duration::from_secs(60);
+/// A test that has run for longer died with its node.
+pub(super) const LONGEST: Duration = Duration::from_secs(MOST_SECONDS + 10);
+
+pub struct Started {
+    pub conversation: Conversation,
+    reply: JoinHandle<Result<Message, Suspended>>,
+}
+
+/// With `earlier`, it goes on in that test's conversation. The turn runs whether or not anyone waits for it.
+pub async fn start(
+    gateway: &Arc<Gateway>,
+    actor: &Actor,
+    responder: Responder,
+    earlier: Option<ConversationId>,
+    text: String,
+) -> Result<Started> {
+    let (workspace, is_operator) = (actor.workspace(gateway, Role::Admin)?, actor.is_operator());
     check_text(gateway, &text)?;
-    let (plan, _) = *workspace.plans.get(responder).ok_or_else(|| Error::NotFound(format!("`{responder}`")))?;
+    let (plan, live) = workspace.plans.get(&responder).ok_or_else(|| Error::NotFound(format!("`{responder}`")))?;
+    if matches!(responder, Responder::Team(_)) && !is_operator {
+        team::check_gates(&workspace.setup.gates)?;
+        if live.specialists.is_empty() {
+            return Err(Error::Conflict("approve a teammate before you test the team".to_owned()));
+        }
+    }
+    let plan = *plan;
     let open = move |tx: &mut Tx<'_>| {
-        let mut conversation = Conversation::open(workspace.id, None, 1, tx.now);
-        store::conversation::insert(tx.c, &conversation)?;
+        if !is_operator {
+            throttle(tx, &format!("tests {}", workspace.id), tx.gateway.limits.tests_per_minute, MINUTE)?;
+        }
+        let mut conversation = conversation(tx, workspace.id, &responder, earlier)?;
         let message = Message::new(conversation.contact_wrote(tx.now), Author::Contact, storable(text), tx.now);
         store::message::insert(tx.c, &conversation, &message, None)?;
-        let claimed = turn::begin(tx, workspace, &mut conversation, None, plan)?;
-        store::conversation::save(tx.c, &conversation).map(|()| (conversation, claimed))
+        let claimed = turn::begin(tx, workspace, &mut conversation, None, (&responder, plan))?;
+        store::conversation::save(tx.c, &conversation)?;
+        Ok::<_, Error>((conversation, claimed))
     };
     let (conversation, claimed) = gateway.change(open).await?;
-    let reply = turn::run(gateway, claimed).await.ok();
-    let receipt = gateway.store.read(move |c| store::turn::receipts(c, &conversation, None, 1)).await?.pop();
-    reply.zip(receipt).ok_or(Error::Conflict("the test was cut off; run it again"))
+    Ok(Started { conversation, reply: turn::run_detached(gateway, claimed) })
+}
+
+fn conversation(tx: &mut Tx<'_>, workspace: WorkspaceId, with: &Responder, id: Option<ConversationId>) -> Result<Conversation> {
+    let Some(id) = id else {
+        let conversation = Conversation::open(workspace, None, 1, tx.now);
+        store::conversation::insert(tx.c, &conversation)?;
+        return Ok(conversation);
+    };
+    let unknown = || Error::NotFound("such test".to_owned());
+    let mut conversation = store::conversation::lock(tx.c, workspace, id)?.filter(|it| it.is_test).ok_or_else(unknown)?;
+    let last = store::turn::origin(tx.c, &conversation, conversation.turn)?;
+    let (.., started_at) = last.filter(|(responder, ..)| *responder == with.to_string()).ok_or_else(unknown)?;
+    if conversation.turn_open && tx.now.since(started_at) < LONGEST {
+        return Err(Error::Conflict("the last message is still being answered".to_owned()));
+    }
+    thread::cancel_turn(tx, &conversation)?;
+    conversation.turn_open = false;
+    Ok(conversation)
+}
+
+impl Started {
+    /// Returns the reply and its receipt.
+    pub async fn finish(self, gateway: &Gateway) -> Result<(Message, Receipt)> {
+        let Self { conversation, reply } = self;
+        let (reply, before) = (reply.await.ok().and_then(Result::ok), Some(conversation.turn + 1));
+        let receipt = gateway.store.read(move |c| store::turn::receipts(c, &conversation, before, 1)).await?.pop();
+        reply.zip(receipt).ok_or_else(|| Error::Conflict("the test was cut off; run it again".to_owned()))
+    }
 }

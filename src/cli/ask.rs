@@ -50,7 +50,7 @@ impl Ask {
             _ if setup.teams.is_empty() => Responder::Agent(only("agent", setup.agents.into_keys().collect())?),
             _ => Responder::Team(only("team", setup.teams.into_keys().collect())?),
         };
-        let (reply, receipt) = actions::test::run(&gateway, &actor, &responder, self.text).await?;
+        let (reply, receipt) = actions::test::start(&gateway, &actor, responder, None, self.text).await?.finish(&gateway).await?;
         Ok(format!("{}\n\n{}", reply.text, describe(&receipt)?))
     }
 }

@@ -6,8 +6,10 @@ mod channel;
 mod data;
 mod first_run;
 mod https;
+mod manage;
 pub mod serve;
 pub mod settings;
+mod sign_in;
 
 use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
@@ -31,6 +33,7 @@ pub struct Cli {
 }
 
 #[derive(Subcommand)]
+#[expect(clippy::large_enum_variant, reason = "there is one")]
 enum Command {
     /// Run the gateway (the default)
     Serve(Serve),
@@ -53,6 +56,12 @@ enum Command {
     /// Manage tokens for the admin API
     #[command(subcommand)]
     Token(TokenCommand),
+    /// Let people in
+    #[command(subcommand)]
+    Person(manage::PersonCommand),
+    /// Say what a workspace may use
+    #[command(subcommand)]
+    Workspace(manage::WorkspaceCommand),
     /// Look after channels
     #[command(subcommand)]
     Channel(ChannelCommand),
@@ -68,6 +77,9 @@ enum TokenCommand {
         workspace: String,
         #[arg(long)]
         role: Role,
+        /// What the console and the audit log call it
+        #[arg(long, default_value = "Command line")]
+        name: String,
         #[command(flatten)]
         common: Common,
     },
@@ -92,14 +104,16 @@ impl Cli {
             Command::Channel(ChannelCommand::Check(check)) => return check.run().await,
             Command::Apply { file, approve, common } => apply::run(&common, &file, approve).await?,
             Command::Ask(ask) => ask.run().await?,
+            Command::Person(command) => command.run().await?,
+            Command::Workspace(command) => command.run().await?,
             Command::Export { workspace, common } => {
                 let gateway = common.open().await?;
                 let file = actions::export::export(&gateway, &Actor::operator(&gateway, &workspace).await?).await?;
                 return Ok(std::io::stdout().write_all(file.as_bytes())?);
             }
-            Command::Token(TokenCommand::Create { workspace, role, common }) => {
+            Command::Token(TokenCommand::Create { workspace, role, name, common }) => {
                 let gateway = common.open().await?;
-                actions::token::create(&gateway, &Actor::operator(&gateway, &workspace).await?, role).await? + "\n"
+                actions::token::create(&gateway, &Actor::operator(&gateway, &workspace).await?, role, &name).await? + "\n"
             }
         };
         print(&output)

@@ -10,6 +10,7 @@ use anyhow::Context;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::settings::{Serve, given};
+use crate::actions;
 use crate::domain::clock::Clock;
 use crate::gateway::{Gateway, Parts, Running};
 use crate::web::{self, Site};
@@ -24,6 +25,8 @@ pub struct Server {
     pub address: SocketAddr,
     /// The whole address of the sample shop's page.
     pub sample_page: Option<String>,
+    /// The link that makes the first owner, until there is one.
+    pub owner_link: Option<String>,
     http: ServerHandle,
     running: Running,
     _renewal: Option<AbortOnDropHandle<()>>,
@@ -35,9 +38,11 @@ impl Server {
         let public_url = settings.address.url()?;
         let lock = settings.common.is_sqlite().then(|| settings.common.folder()?.lock_for_serving()).transpose()?;
         let parts = settings.common.parts(&settings.model.trusted()).await?;
-        let gateway = Gateway::open(Parts { clock, limits: settings.limits, public_url, ..parts }).await?;
+        let (mailer, oidc) =
+            (settings.sign_in.mailer(public_url.as_ref())?, settings.sign_in.oidc(public_url.as_ref(), &parts.net)?);
+        let gateway = Gateway::open(Parts { clock, limits: settings.limits, public_url, mailer, ..parts }).await?;
         let metrics_token = given(settings.metrics_token.as_ref()).map(|token| token.to_owned().into());
-        let site = Data::new(Site { gateway: gateway.clone(), trusted_proxies: settings.trusted_proxies.0, metrics_token });
+        let site = Data::new(Site { gateway: gateway.clone(), trusted_proxies: settings.trusted_proxies.0, metrics_token, oidc });
         let mut http = HttpServer::new(move || App::new().configure(|config| web::routes(config, site.clone())))
             .backlog(BACKLOG)
             .keep_alive(KEEP_ALIVE)
@@ -63,10 +68,11 @@ impl Server {
         let sample = gateway.catalog.all().pop().filter(|_| is_sample);
         let sample_page =
             sample.and_then(|sample| web::trial::address(&gateway, &sample)).map(|path| base_url(&gateway, address) + &path);
+        let owner_link = actions::link::for_first_owner(&gateway).await?.map(|path| base_url(&gateway, address) + &path);
         let http = http.run();
         let handle = http.handle();
         tokio::spawn(http);
-        Ok(Self { gateway, address, sample_page, http: handle, running, _renewal: renewal, _lock: lock })
+        Ok(Self { gateway, address, sample_page, owner_link, http: handle, running, _renewal: renewal, _lock: lock })
     }
 
     /// Finishes the requests, turns and sends that are under way.
@@ -90,10 +96,13 @@ pub(super) async fn run(settings: Serve) -> anyhow::Result<()> {
         tracing::warn!(%error, "the limit on open files could not be raised");
     }
     let server = Server::start(settings, Clock::default()).await?;
-    let invitation =
-        server.sample_page.as_ref().map(|page| format!("\nChat with the sample shop, and watch its team work:\n\n    {page}\n"));
+    let pages = [
+        ("Chat with the sample shop, and watch its team work", &server.sample_page),
+        ("Create your account, and build a team of your own", &server.owner_link),
+    ];
+    let pages: String = pages.iter().filter_map(|(what, page)| Some(format!("\n{what}:\n\n    {}\n", page.as_ref()?))).collect();
     // A gateway whose output is closed goes on serving.
-    let _ = writeln!(std::io::stdout(), "Sotto is listening on http://{}{}", server.address, invitation.unwrap_or_default());
+    let _ = writeln!(std::io::stdout(), "Sotto is listening on http://{}\n{pages}", server.address);
     signals.next().await;
     tracing::info!("finishing the turns under way; signal again to stop at once");
     tokio::select! {

@@ -13,6 +13,7 @@ use url::{Host, Url};
 use super::data::DataFolder;
 use super::first_run::ModelSettings;
 use super::https::Https;
+use super::sign_in::SignIn;
 use crate::domain::clock::Clock;
 use crate::domain::limits::TrafficLimits;
 use crate::domain::vault::Vault;
@@ -53,6 +54,8 @@ pub struct Serve {
     pub common: Common,
     #[command(flatten)]
     pub https: Https,
+    #[command(flatten)]
+    pub sign_in: SignIn,
     #[command(flatten)]
     pub model: ModelSettings,
     #[command(flatten)]
@@ -113,7 +116,16 @@ impl Common {
         };
         let (store, net) = (Store::open(database).await?, Net::new(&self.allow_networks.0, trusted)?);
         let files = Files::in_folder(&self.folder()?.folder("attachments")?)?;
-        Ok(Parts { store, files, vault, net, clock: Clock::default(), limits: TrafficLimits::DEFAULT, public_url: None })
+        Ok(Parts {
+            store,
+            files,
+            vault,
+            net,
+            clock: Clock::default(),
+            limits: TrafficLimits::DEFAULT,
+            public_url: None,
+            mailer: None,
+        })
     }
 }
 

@@ -12,10 +12,10 @@ use tokio::time::Instant;
 
 use super::column::column;
 
-/// Milliseconds since 1970. JSON shows it in RFC 3339.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, AsExpression, FromSqlRow)]
+/// A time: in RFC 3339 in JSON, and otherwise in milliseconds since 1970.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, AsExpression, FromSqlRow, schemars::JsonSchema)]
 #[diesel(sql_type = BigInt)]
-pub struct Timestamp(i64);
+pub struct Timestamp(#[schemars(with = "String")] i64);
 
 column!(Timestamp, BigInt, i64, |time| &time.0, i64, |millis| Ok::<_, Infallible>(Self(millis)));
 

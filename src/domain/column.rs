@@ -4,7 +4,8 @@
 macro_rules! named_enum {
     ($(#[$meta:meta])* pub enum $name:ident { $($variants:tt)* }) => {
         $(#[$meta])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        #[derive(strum::VariantArray)]
         #[derive(strum::Display, strum::EnumString, strum::IntoStaticStr, diesel::expression::AsExpression, diesel::deserialize::FromSqlRow)]
         #[serde(rename_all = "snake_case")]
         #[strum(serialize_all = "snake_case")]
@@ -42,7 +43,7 @@ macro_rules! column {
     };
 }
 
-/// The conversions to and from `String` that serde and diesel ask for, from `Display` and `FromStr`.
+/// The conversions to and from `String` that serde, schemars and diesel ask for, from `Display` and `FromStr`.
 macro_rules! written_as_text {
     ($($name:ty),*) => {$(
         impl From<$name> for String {
@@ -56,6 +57,16 @@ macro_rules! written_as_text {
 
             fn try_from(text: String) -> Result<Self, Self::Error> {
                 text.parse()
+            }
+        }
+
+        impl schemars::JsonSchema for $name {
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                String::json_schema(generator)
             }
         }
     )*};

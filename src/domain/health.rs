@@ -11,7 +11,7 @@ named_enum! {
     pub enum Side { Receiving, Sending }
 }
 
-#[derive(Debug, Clone, Queryable, Serialize)]
+#[derive(Debug, Clone, Queryable, Serialize, schemars::JsonSchema)]
 pub struct Trouble {
     pub side: Side,
     pub reason: String,

@@ -62,4 +62,7 @@ ids! {
     NodeId "node_",
     HeldId "held_",
     JobId "job_",
+    PersonId "person_",
+    LinkId "link_",
+    AuditId "audit_",
 }

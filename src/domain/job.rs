@@ -10,6 +10,8 @@ use super::id::ConversationId;
 pub enum Task {
     Media(MediaTask),
     Erase(Vec<FileKey>),
+    /// A `Letter` in JSON, sealed and in hex: it may hold a link that signs in.
+    Mail(String),
 }
 
 /// Makes one attachment ready for staff and for models.
@@ -20,4 +22,12 @@ pub struct MediaTask {
     pub file: FileKey,
     /// What the platform knows it by. None if it is stored already.
     pub source: Option<String>,
+}
+
+/// A mail from the gateway to a member of staff.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Letter {
+    pub to: String,
+    pub subject: String,
+    pub text: String,
 }

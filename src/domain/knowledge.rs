@@ -7,6 +7,8 @@ use super::id::SourceId;
 pub struct Source {
     pub id: SourceId,
     pub name: String,
+    /// Kept for an article that was typed, so that it can be edited.
+    pub text: Option<String>,
 }
 
 /// A piece of knowledge that can stand alone as an answer.

@@ -23,7 +23,7 @@ const TOKEN_RANGE: std::ops::RangeInclusive<usize> = 1_000..=10_000_000;
 const MOST_OUTPUT_TOKENS: usize = 4_000;
 
 /// A team's limits. Consultations count per conversation, the others per turn.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
     pub consultations: usize,
@@ -104,6 +104,9 @@ pub struct TrafficLimits {
     /// Web chat messages answered per day on one channel
     #[arg(long, env = "SOTTO_WEB_TURNS_PER_CHANNEL", default_value_t = Self::DEFAULT.web_turns_per_channel)]
     pub web_turns_per_channel: NonZeroU32,
+    /// Tests in one workspace in a minute
+    #[arg(long, env = "SOTTO_TESTS_PER_MINUTE", default_value_t = Self::DEFAULT.tests_per_minute)]
+    pub tests_per_minute: usize,
     /// Turns that this node runs at once; the others wait in the database
     #[arg(long, env = "SOTTO_CONCURRENT_TURNS", default_value_t = Self::DEFAULT.concurrent_turns)]
     pub concurrent_turns: usize,
@@ -119,6 +122,7 @@ impl TrafficLimits {
         mails_per_contact: 10,
         web_turns_per_address: NonZeroU32::new(120).unwrap(),
         web_turns_per_channel: NonZeroU32::new(5_000).unwrap(),
+        tests_per_minute: 10,
         concurrent_turns: 4_096,
     };
 }

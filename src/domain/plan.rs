@@ -11,8 +11,8 @@ use super::limits::Limits;
 use super::setup::Setup;
 use super::team::Team;
 
-const FALLBACK_REPLY: &str = "Sorry, I can't answer that right now. A colleague will pick this up.";
-const HAND_OFF_REPLY: &str = "I'm passing this on to a colleague, who will reply here.";
+pub const FALLBACK_REPLY: &str = "Sorry, I can't answer that right now. A colleague will pick this up.";
+pub const HAND_OFF_REPLY: &str = "I'm passing this on to a colleague, who will reply here.";
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Plan {
@@ -48,13 +48,14 @@ impl Setup {
 
     fn team_plan(&self, team: &Team) -> Option<Plan> {
         let alone = self.lone_plan(&team.coordinator)?;
-        let specialists = team.specialists.iter().filter(|connection| connection.approved).map(|connection| {
-            Some(Specialist {
-                alias: connection.alias.clone(),
-                hint: connection.hint.clone(),
-                member: self.member(&connection.agent)?,
-            })
-        });
+        let specialists =
+            team.specialists.iter().filter(|connection| connection.approved && self.gates.allow_teams()).map(|connection| {
+                Some(Specialist {
+                    alias: connection.alias.clone(),
+                    hint: connection.hint.clone(),
+                    member: self.member(&connection.agent)?,
+                })
+            });
         Some(Plan {
             coordinator: alone.coordinator,
             specialists: specialists.collect::<Option<_>>()?,

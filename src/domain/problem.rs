@@ -23,6 +23,11 @@ impl Problem {
         Self::at(key, format!("there is no {what} `{name}`; {mend}"))
     }
 
+    /// Without what leads to it.
+    pub fn key(&self) -> &str {
+        self.path.last().map_or("", String::as_str)
+    }
+
     pub fn within(mut self, section: &str, key: impl ToString) -> Self {
         self.path.insert(0, key.to_string());
         self.under(section)

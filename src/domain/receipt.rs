@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::clock::Timestamp;
 use super::column::named_enum;
 use super::reply::Note;
+use super::text::duration;
 
 named_enum! {
     pub enum Outcome { Answered, HandedOff, Fallback, Cancelled }
@@ -13,10 +14,10 @@ named_enum! {
 
 named_enum! {
     /// A limit that a turn ran into.
-    pub enum Limit { Consultations, Time, Tokens, Calls, Rate, Crashes }
+    pub enum Limit { Consultations, Time, Tokens, Calls, Rate, Crashes, MonthlyCap }
 }
 
-#[derive(Debug, Clone, Queryable, Serialize)]
+#[derive(Debug, Clone, Queryable, Serialize, schemars::JsonSchema)]
 pub struct TurnRecord {
     pub number: i64,
     /// The number of the plan that it ran under.
@@ -50,6 +51,8 @@ pub struct Receipt {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Step {
     pub agent: String,
+    /// As `PROVIDER/MODEL`, which prices are filed under.
+    pub model: String,
     /// What the budget was charged: the reported usage, or the whole reservation if none was reported.
     pub tokens: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -60,7 +63,7 @@ pub struct Step {
     pub work: Work,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Usage {
     pub input: usize,
     pub output: usize,
@@ -126,12 +129,17 @@ impl Receipt {
 
     /// Its tokens, its time and its limit, in a line.
     pub fn summary(&self) -> String {
-        let time = self
-            .turn
-            .duration_ms
-            .map(|ms| if ms < 1_000 { format!("{ms} ms") } else { format!("{}.{} s", ms / 1_000, ms % 1_000 / 100) });
+        let time = self.turn.duration_ms.map(duration);
         let limit = self.turn.limit.map(|limit| format!("limit met: {limit}"));
         [Some(format!("{} tokens", self.tokens())), time, limit].into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    }
+
+    /// A provider's own words may tell of its account, so only admins read them.
+    pub fn hide_errors(&mut self) {
+        let Self { turn, steps } = self;
+        let is_error = turn.outcome == Some(Outcome::Fallback) && steps.iter().any(|step| step.error == turn.reason);
+        let errors = steps.iter_mut().filter_map(|step| step.error.as_mut()).chain(turn.reason.as_mut().filter(|_| is_error));
+        errors.for_each(|error| "The model failed. An admin can see why.".clone_into(error));
     }
 
     pub fn consultations(&self) -> impl Iterator<Item = (&Step, &Consultation)> {

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use url::Url;
 
+use super::budget::Budget;
 use super::id::ChannelId;
 use super::knowledge::Source;
 use super::limits::Limits;
@@ -21,6 +22,28 @@ pub struct Setup {
     pub agents: BTreeMap<String, Agent>,
     pub teams: BTreeMap<String, Team>,
     pub channels: BTreeMap<String, Channel>,
+    pub gates: Gates,
+    pub budget: Budget,
+}
+
+/// What the operator lets a workspace use.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+pub struct Gates {
+    pub early_access: bool,
+    pub teams_in_plan: bool,
+    pub upgrade_url: Option<String>,
+}
+
+impl Default for Gates {
+    fn default() -> Self {
+        Self { early_access: true, teams_in_plan: true, upgrade_url: None }
+    }
+}
+
+impl Gates {
+    pub fn allow_teams(&self) -> bool {
+        self.early_access && self.teams_in_plan
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -29,6 +52,8 @@ pub struct Agent {
     pub model: Model,
     pub instructions: String,
     pub active: bool,
+    /// It is kept for calls, and so leads no team, joins none and answers no channel.
+    pub voice_only: bool,
     pub knowledge: Vec<Source>,
 }
 
@@ -37,6 +62,8 @@ pub struct Channel {
     pub id: ChannelId,
     pub kind: String,
     pub responder: Responder,
+    /// One that is switched off takes no messages.
+    pub active: bool,
     pub sends_per_second: Option<NonZeroU32>,
     pub disclosure: Option<String>,
     pub settings: Settings,
@@ -105,6 +132,9 @@ impl Channel {
 impl Agent {
     pub(super) fn check_fits(&self, key: &str, limits: &Limits) -> Result<(), Problem> {
         let (name, size, most) = (&self.name, self.instructions.len(), limits.instruction_bytes());
+        if self.voice_only {
+            return Err(Problem::at(key, format!("{name} can't be voice-only while it is in a team or answers a channel")));
+        }
         if size <= most {
             return Ok(());
         }
@@ -115,6 +145,7 @@ impl Agent {
 
 impl Setup {
     pub fn check(&self) -> Result<(), Problem> {
+        self.budget.check()?;
         each("providers", &self.providers, |_, settings| Provider::parse(settings).map(drop))?;
         each("agents", &self.agents, |_, agent| match &agent.model {
             Model::Hosted { provider, .. } if !self.providers.contains_key(provider) => {
@@ -134,11 +165,32 @@ impl Setup {
         let mut accounts = HashMap::new();
         each("channels", &self.channels, |key, channel| {
             self.check_responder(&channel.responder)?;
-            let Some(account) = channel.parse()?.account() else { return Ok(()) };
+            let Some(account) = channel.parse()?.account().filter(|_| channel.active) else { return Ok(()) };
             accounts.insert(account.clone(), key).map_or(Ok(()), |other| {
                 Err(Problem::at("kind", format!("{account} is also the channel `{other}`; give each channel its own")))
             })
         })
+    }
+
+    pub fn agent_name<'a>(&'a self, key: &'a str) -> &'a str {
+        self.agents.get(key).map_or(key, |agent| &agent.name)
+    }
+
+    pub fn team_name<'a>(&'a self, key: &'a str) -> &'a str {
+        self.teams.get(key).map_or(key, |team| team.name.as_deref().unwrap_or_else(|| self.agent_name(&team.coordinator)))
+    }
+
+    /// The keys of the channels that it answers.
+    pub fn live_on(&self, responder: &Responder) -> Vec<&str> {
+        self.channels.iter().filter(|(_, it)| it.active && it.responder == *responder).map(|(key, _)| key.as_str()).collect()
+    }
+
+    pub fn leads_a_team(&self, agent: &str) -> bool {
+        self.teams.values().any(|team| team.coordinator == agent)
+    }
+
+    pub fn is_in_a_team(&self, agent: &str) -> bool {
+        self.teams.values().any(|team| team.connection(agent).is_some())
     }
 
     fn check_responder(&self, responder: &Responder) -> Result<(), Problem> {
@@ -175,4 +227,13 @@ pub fn check_key(key: &str) -> Result<(), String> {
     (plain && (1..=64).contains(&key.len()))
         .then_some(())
         .ok_or_else(|| format!("`{key}` can't be a name here; use 1 to 64 letters, digits, `-` and `_`"))
+}
+
+/// A key that is made from `name`, and that `is_taken` lets through.
+pub fn new_key(name: &str, otherwise: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let words = name.split(|each: char| !each.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let stem: String = words.collect::<Vec<_>>().join("-").to_lowercase().chars().take(48).collect();
+    let stem = if stem.is_empty() { otherwise } else { &stem };
+    let numbered = (2_u64..).map(|number| format!("{stem}-{number}"));
+    [stem.to_owned()].into_iter().chain(numbered).find(|key| !is_taken(key)).unwrap_or_default()
 }

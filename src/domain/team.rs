@@ -15,10 +15,14 @@ pub struct Team {
     pub hand_off_reply: Option<String>,
     pub limits: Limits,
     pub specialists: Vec<Connection>,
+    /// Changes with every edit of the team or of a member.
+    pub revision: i64,
+    /// Each connection as it was last approved, for as long as any is pending.
+    pub last_approved: Vec<Connection>,
 }
 
 /// A specialist's place in a team.
-#[derive(Debug, Clone, PartialEq, Eq, diesel::Queryable)]
+#[derive(Debug, Clone, PartialEq, Eq, diesel::Queryable, serde::Serialize, serde::Deserialize)]
 pub struct Connection {
     pub agent: String,
     pub alias: String,
@@ -27,6 +31,41 @@ pub struct Connection {
 }
 
 impl Team {
+    pub fn led_by(coordinator: String) -> Self {
+        Self {
+            name: None,
+            coordinator,
+            fallback_reply: None,
+            hand_off_reply: None,
+            limits: Limits::default(),
+            specialists: Vec::new(),
+            revision: 0,
+            last_approved: Vec::new(),
+        }
+    }
+
+    pub fn connection(&self, agent: &str) -> Option<&Connection> {
+        self.specialists.iter().find(|connection| connection.agent == agent)
+    }
+
+    pub fn members(&self) -> impl Iterator<Item = &String> {
+        [&self.coordinator].into_iter().chain(self.specialists.iter().map(|connection| &connection.agent))
+    }
+
+    pub fn approved(&self) -> usize {
+        self.specialists.iter().filter(|connection| connection.approved).count()
+    }
+
+    pub fn pending(&self) -> impl Iterator<Item = &Connection> {
+        self.specialists.iter().filter(|connection| !connection.approved)
+    }
+
+    pub fn remember_approvals(&mut self) {
+        let (approved, pending): (Vec<_>, Vec<_>) = self.specialists.iter().cloned().partition(|each| each.approved);
+        self.last_approved.retain(|old| !pending.is_empty() && approved.iter().all(|new| new.agent != old.agent));
+        self.last_approved.extend(approved);
+    }
+
     /// Whether exactly this connection is approved, under this coordinator.
     pub fn has_approved(&self, coordinator: &str, connection: &Connection) -> bool {
         self.coordinator == coordinator && self.specialists.contains(&Connection { approved: true, ..connection.clone() })

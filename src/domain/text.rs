@@ -30,3 +30,13 @@ pub fn decode(bytes: &[u8]) -> Option<String> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     (!malformed && !text.contains('\0')).then(|| text.replace("\r\n", "\n").replace('\r', "\n"))
 }
+
+pub fn duration(ms: i64) -> String {
+    if ms < 1_000 { format!("{ms} ms") } else { format!("{}.{} s", ms / 1_000, ms % 1_000 / 100) }
+}
+
+/// With a comma between thousands.
+pub fn grouped(number: impl ToString) -> String {
+    let digits = number.to_string();
+    digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect::<Vec<_>>().join(",")
+}

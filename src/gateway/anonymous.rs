@@ -25,16 +25,19 @@ impl Anonymous {
 
     /// Counts one turn, or says how long the limit lasts.
     pub fn count(&self, channel: ChannelId, address: IpAddr) -> Option<Duration> {
-        // One subscriber has a whole /64.
-        let address = match address.to_canonical() {
-            IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
-            address => address,
-        };
-        wait(&self.by_address, &(channel, address)).or_else(|| wait(&self.by_channel, &channel))
+        wait(&self.by_address, &(channel, subscriber(address))).or_else(|| wait(&self.by_channel, &channel))
     }
 
     pub fn forget_idle(&self) {
         self.by_address.retain_recent();
+    }
+}
+
+/// The address that limits count. One subscriber has a whole /64.
+pub fn subscriber(address: IpAddr) -> IpAddr {
+    match address.to_canonical() {
+        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+        address => address,
     }
 }
 

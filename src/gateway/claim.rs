@@ -6,9 +6,11 @@ use std::time::Duration;
 use super::catalog::Workspace;
 use super::thread::{self, Route};
 use super::{Tx, turn};
+use crate::domain::calendar::Month;
 use crate::domain::clock::Timestamp;
 use crate::domain::conversation::Conversation;
 use crate::domain::id::PlanId;
+use crate::domain::plan::Responder;
 use crate::domain::receipt::Step;
 use crate::runtime::Case;
 use crate::store::node::Claim;
@@ -29,6 +31,7 @@ pub struct Claimed {
     pub(super) steps: Vec<Step>,
     pub(super) crashes: usize,
     pub(super) limited_until: Option<Timestamp>,
+    pub(super) is_past_cap: bool,
 }
 
 /// The caller saves the conversation.
@@ -54,7 +57,8 @@ pub(super) fn admit(tx: &mut Tx<'_>, conversation: &mut Conversation, route: Rou
         conversation.leave_to_people();
         return Ok(true);
     }
-    let claimed = begin(tx, workspace, conversation, Some(route), plan)?;
+    let responder = route.channel.setup.responder.clone();
+    let claimed = begin(tx, workspace, conversation, Some(route), (&responder, plan))?;
     tx.after_commit(move |gateway| drop(gateway.spawn(turn::run_admitted(gateway.clone(), claimed, ticket))));
     Ok(true)
 }
@@ -77,20 +81,21 @@ pub fn begin(
     workspace: Arc<Workspace>,
     conversation: &mut Conversation,
     route: Option<Route>,
-    live_plan: PlanId,
+    (responder, live_plan): (&Responder, PlanId),
 ) -> Result<Claimed> {
     conversation.claim(Some(tx.gateway.node));
     let (plan, crashes, steps) = if conversation.turn_open {
         let (plan, crashes) = store::turn::resume(tx.c, conversation)?;
-        (plan, crashes, store::turn::steps(tx.c, conversation, conversation.turn)?)
+        (plan, crashes, store::turn::steps(tx.c, conversation.id, conversation.turn)?)
     } else {
         (conversation.turn, conversation.turn_open) = (conversation.turn + 1, true);
-        store::turn::start(tx.c, conversation, live_plan, tx.now)?;
+        store::turn::start(tx.c, conversation, responder, live_plan, tx.now)?;
         (live_plan, 0, Vec::new())
     };
     let limited_until = conversation.rate_limited_until(tx.gateway.limits.replies_per_contact, tx.now);
+    let is_past_cap = workspace.setup.budget.has_cap() && store::usage::percent(tx.c, workspace.id, Month::of(tx.now))? >= 100;
     let case = load_case(tx.c, conversation)?;
-    Ok(Claimed { workspace, conversation: conversation.clone(), route, plan, case, steps, crashes, limited_until })
+    Ok(Claimed { workspace, conversation: conversation.clone(), route, plan, case, steps, crashes, limited_until, is_past_cap })
 }
 
 fn load_case(c: &mut Conn, conversation: &Conversation) -> Result<Case> {

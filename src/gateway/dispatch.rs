@@ -9,7 +9,7 @@ use futures_util::future::join_all;
 
 use super::subscriptions::Subscriptions;
 use super::thread::Route;
-use super::{Gateway, Tx, claim, jobs, outbox};
+use super::{Gateway, Tx, claim, jobs, outbox, usage};
 use crate::domain::id::WorkspaceId;
 use crate::store::{self, Result};
 
@@ -37,10 +37,25 @@ pub(super) async fn keep_house(gateway: Arc<Gateway>) {
         report(call_people_for_unconfirmed(&gateway).await);
         if tick == 0 {
             gateway.anonymous.forget_idle();
+            report(forget_expired(&gateway).await);
         }
         gateway.wake.notify_one();
         gateway.clock.sleep(TICK).await;
     }
+}
+
+/// A loop of its own, so that a long count holds up no heartbeat.
+pub(super) async fn count_usage(gateway: Arc<Gateway>) {
+    loop {
+        gateway.clock.sleep(TICK).await;
+        report(usage::catch_up(&gateway, None).await);
+    }
+}
+
+async fn forget_expired(gateway: &Gateway) -> Result<()> {
+    let (now, sweeps) =
+        (gateway.clock.now(), [store::session::forget_expired, store::link::forget_expired, store::throttle::forget_expired]);
+    gateway.store.write(move |c| sweeps.iter().try_for_each(|sweep| sweep(c, now))).await
 }
 
 fn report(result: Result<()>) {

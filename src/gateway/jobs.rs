@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::slots::Ticket;
-use super::{Gateway, Tx, media};
+use super::{Gateway, Tx, mail, media};
 use crate::domain::id::{JobId, WorkspaceId};
 use crate::domain::job::Task;
 use crate::store::job::Job;
@@ -78,6 +78,7 @@ async fn run(gateway: Arc<Gateway>, job: Job, _ticket: Ticket) {
 async fn work(gateway: &Arc<Gateway>, job: &Job) -> Result<Finish> {
     match serde_json::from_str(&job.task)? {
         Task::Media(task) => media::prepare(gateway, job.workspace_id, task).await,
+        Task::Mail(sealed) => mail::send(gateway, &sealed).await,
         Task::Erase(keys) => {
             for key in &keys {
                 gateway.files.erase(job.workspace_id, key).await?;

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use prometheus::core::Collector;
 use prometheus::{Histogram, HistogramOpts, IntCounter, IntCounterVec, IntGauge, Opts, Registry, Result, TextEncoder};
+use strum::VariantArray;
 
-use crate::domain::receipt::{Ending, Step};
+use crate::domain::receipt::{Ending, Limit, Outcome, Step};
 
 const TURN_SECONDS: [f64; 11] = [0.01, 0.1, 0.5, 1.0, 2.0, 4.0, 8.0, 15.0, 30.0, 60.0, 90.0];
 
@@ -21,6 +22,7 @@ pub struct Metrics {
     tokens: IntCounter,
     turns_running: IntGauge,
     sends_running: IntGauge,
+    channels_unhealthy: IntGauge,
 }
 
 impl Metrics {
@@ -33,7 +35,7 @@ impl Metrics {
         let by = |name, help, labels: &[&str]| add(&registry, IntCounterVec::new(Opts::new(name, help), labels));
         let seconds =
             HistogramOpts::new("turn_seconds", "Time from a turn's admission to its reply").buckets(TURN_SECONDS.into());
-        Ok(Self {
+        let metrics = Self {
             messages: by("messages_total", "Customers' messages stored", &["kind"])?,
             sends: by("sends_total", "Attempts to send one part of a reply", &["kind", "result"])?,
             turns: by("turns_total", "Turns that ended in a reply", &["outcome"])?,
@@ -47,8 +49,23 @@ impl Metrics {
                 &registry,
                 IntGauge::new("sends_running", "Sends under way on this node, or waiting for their pace"),
             )?,
+            channels_unhealthy: add(&registry, IntGauge::new("channels_unhealthy", "Channels that can't send or receive"))?,
             registry,
-        })
+        };
+        metrics.start_at_zero();
+        Ok(metrics)
+    }
+
+    /// Prometheus sees no rise in a series that begins at 1.
+    fn start_at_zero(&self) {
+        let show = |counter: &IntCounterVec, labels: &[&str]| counter.with_label_values(labels).reset();
+        Outcome::VARIANTS.iter().for_each(|outcome| show(&self.turns, &[outcome.into()]));
+        Limit::VARIANTS.iter().for_each(|limit| show(&self.limits, &[limit.into()]));
+        ["ok", "failed"].into_iter().for_each(|result| show(&self.model_calls, &[result]));
+        for kind in channels::KINDS {
+            show(&self.messages, &[kind.name]);
+            ["sent", "refused", "outcome_unknown"].into_iter().for_each(|result| show(&self.sends, &[kind.name, result]));
+        }
     }
 
     pub(super) fn count_step(&self, step: &Step) {
@@ -65,7 +82,10 @@ impl Metrics {
         }
     }
 
-    pub(super) fn text(&self, turns: usize, sends: usize) -> Result<String> {
+    pub(super) fn text(&self, turns: usize, sends: usize, troubled: Option<usize>) -> Result<String> {
+        if let Some(troubled) = troubled {
+            self.channels_unhealthy.set(troubled.try_into().unwrap_or_default());
+        }
         self.turns_running.set(turns.try_into().unwrap_or_default());
         self.sends_running.set(sends.try_into().unwrap_or_default());
         TextEncoder::new().encode_to_string(&self.registry.gather())

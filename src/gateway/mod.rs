@@ -12,6 +12,7 @@ pub mod intake;
 mod jobs;
 mod ledger;
 pub mod live;
+pub mod mail;
 mod media;
 pub mod metrics;
 mod outbox;
@@ -19,6 +20,7 @@ mod slots;
 mod subscriptions;
 pub mod thread;
 pub mod turn;
+pub mod usage;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -31,6 +33,7 @@ use tokio_util::task::TaskTracker;
 use url::Url;
 
 use self::anonymous::Anonymous;
+pub use self::anonymous::subscriber;
 use self::catalog::Catalog;
 pub use self::change::Tx;
 use self::live::Live;
@@ -40,7 +43,7 @@ use crate::domain::clock::Clock;
 use crate::domain::id::NodeId;
 use crate::domain::limits::{MOST_SECONDS, TrafficLimits};
 use crate::domain::vault::{Signer, Vault};
-use crate::net::Net;
+use crate::net::{Mailer, Net};
 use crate::store::{self, Files, Store};
 
 const CONCURRENT_SENDS: usize = 4_096;
@@ -48,6 +51,7 @@ const CONCURRENT_SENDS: usize = 4_096;
 const CONCURRENT_JOBS: usize = 32;
 /// The longest turn, and its send.
 const MOST_DRAIN_TIME: Duration = Duration::from_secs(MOST_SECONDS + 20);
+const METRICS_PATIENCE: Duration = Duration::from_secs(1);
 
 /// What a gateway is made from.
 pub struct Parts {
@@ -58,6 +62,7 @@ pub struct Parts {
     pub clock: Clock,
     pub limits: TrafficLimits,
     pub public_url: Option<Url>,
+    pub mailer: Option<Mailer>,
 }
 
 pub struct Gateway {
@@ -74,6 +79,7 @@ pub struct Gateway {
     pub metrics: Metrics,
     /// Cancelled when the gateway starts to drain.
     pub stopping: CancellationToken,
+    mailer: Option<Mailer>,
     node: NodeId,
     anonymous: Anonymous,
     turns: Arc<Slots>,
@@ -88,12 +94,12 @@ pub struct Gateway {
 /// The background work of a gateway that serves.
 pub struct Running {
     gateway: Arc<Gateway>,
-    loops: [JoinHandle<()>; 2],
+    loops: [JoinHandle<()>; 3],
 }
 
 impl Gateway {
     /// It can change the database at once, and takes up no waiting work before [`Self::start`].
-    pub async fn open(Parts { store, files, vault, net, clock, limits, public_url }: Parts) -> anyhow::Result<Arc<Self>> {
+    pub async fn open(Parts { store, files, vault, net, clock, limits, public_url, mailer }: Parts) -> anyhow::Result<Arc<Self>> {
         let signer_vault = vault.clone();
         let signer = store.write(move |c| store::workspace::signer(c, &signer_vault)).await?;
         let wake = Arc::new(Notify::new());
@@ -117,6 +123,7 @@ impl Gateway {
             clock,
             limits,
             public_url,
+            mailer,
             wake,
         }))
     }
@@ -126,7 +133,11 @@ impl Gateway {
         // Other nodes must know this one before it claims anything.
         dispatch::release_stray_claims(self).await?;
         [&self.turns, &self.sends, &self.jobs].into_iter().for_each(|slots| slots.set_open(true));
-        let loops = [tokio::spawn(dispatch::run(self.clone())), tokio::spawn(dispatch::keep_house(self.clone()))];
+        let loops = [
+            tokio::spawn(dispatch::run(self.clone())),
+            tokio::spawn(dispatch::keep_house(self.clone())),
+            tokio::spawn(dispatch::count_usage(self.clone())),
+        ];
         Ok(Running { gateway: self.clone(), loops })
     }
 
@@ -140,8 +151,10 @@ impl Gateway {
         self.public_url.as_ref()?.join(&channel.hook_path).ok()
     }
 
-    pub fn metrics_text(&self) -> prometheus::Result<String> {
-        self.metrics.text(self.turns.running(), self.sends.running())
+    pub async fn metrics_text(&self) -> prometheus::Result<String> {
+        // The other figures matter most while the database is away.
+        let troubled = tokio::time::timeout(METRICS_PATIENCE, self.store.read(store::channel::count_troubled)).await;
+        self.metrics.text(self.turns.running(), self.sends.running(), troubled.ok().and_then(Result::ok))
     }
 
     /// Work that a drain waits for. It runs on the main runtime, whichever thread asks.

@@ -28,8 +28,10 @@ pub(super) struct Subscriptions(HashMap<ChannelId, (Arc<Channel>, AbortOnDropHan
 impl Subscriptions {
     pub async fn follow(&mut self, gateway: &Arc<Gateway>) -> Result<()> {
         let workspaces = if gateway.stopping.is_cancelled() { Vec::new() } else { gateway.catalog.all() };
-        let channels =
-            workspaces.iter().flat_map(|workspace| workspace.channels.values()).filter(|channel| channel.adapter.is_some());
+        let channels = workspaces
+            .iter()
+            .flat_map(|workspace| workspace.channels.values())
+            .filter(|channel| channel.adapter.is_some() && channel.setup.active);
         let mut wanted: HashMap<_, _> = channels.map(|channel| (channel.id, channel)).collect();
         if gateway.store.is_shared() && !wanted.is_empty() {
             let (node, channels) = (gateway.node, wanted.keys().copied().collect());

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use tokio::task::JoinHandle;
+
 use super::Gateway;
 pub use super::claim::{Claimed, begin};
 use super::ledger::{Commit, Committed, Ledger};
@@ -31,9 +33,15 @@ pub(super) async fn run_admitted(gateway: Arc<Gateway>, claimed: Claimed, ticket
     }
 }
 
+/// Goes on if the caller goes away.
+pub fn run_detached(gateway: &Arc<Gateway>, claimed: Claimed) -> JoinHandle<Result<Message, Suspended>> {
+    let inner = gateway.clone();
+    gateway.spawn(async move { run(&inner, claimed).await })
+}
+
 /// Returns the reply.
-pub async fn run(gateway: &Arc<Gateway>, claimed: Claimed) -> Result<Message, Suspended> {
-    let Claimed { workspace, conversation, route, plan, case, steps, crashes, limited_until } = claimed;
+async fn run(gateway: &Arc<Gateway>, claimed: Claimed) -> Result<Message, Suspended> {
+    let Claimed { workspace, conversation, route, plan, case, steps, crashes, limited_until, is_past_cap } = claimed;
     let case = with_media(gateway, &conversation, case).await;
     let case = case.inspect_err(|error| tracing::warn!(%error, "attachments could not be loaded")).ok().ok_or(Suspended)?;
     let start = gateway.clock.instant();
@@ -54,6 +62,7 @@ pub async fn run(gateway: &Arc<Gateway>, claimed: Claimed) -> Result<Message, Su
 
     let refusal = match limited_until {
         Some(_) => Some((Limit::Rate, "Too many messages came in too short a time.")),
+        None if is_past_cap => Some((Limit::MonthlyCap, "The workspace has met its monthly cap.")),
         None => (crashes >= MOST_CRASHES).then_some((Limit::Crashes, "The turn was cut off again and again.")),
     };
     if let Some((limit, reason)) = refusal {

@@ -1,6 +1,8 @@
 //! The one way out. It refuses private addresses unless the operator has allowed them.
 
 mod guard;
+mod mailer;
+pub mod oidc;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,6 +15,7 @@ use url::{Origin, Url};
 
 pub use self::guard::Blocked;
 use self::guard::Guard;
+pub use self::mailer::Mailer;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Longer than a long poll. Model calls have the turn's deadline instead.
@@ -65,6 +68,11 @@ impl Net {
             return Ok(trusted.clone());
         }
         self.guarded_client(url)
+    }
+
+    /// For addresses that come from the operator alone.
+    pub fn operators_client(&self) -> reqwest::Client {
+        self.trusted.1.clone()
     }
 
     /// As [`Self::client`], with no exception for providers.

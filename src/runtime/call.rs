@@ -74,7 +74,7 @@ impl<'a> Caller<'a> {
             }
         };
         let (agent, duration_ms) = (self.seat.agent.clone(), self.clock.millis_since(start));
-        (Step { agent, tokens, usage, duration_ms, error, work: Work::Attempt }, result)
+        (Step { agent, model: self.seat.full_model.clone(), tokens, usage, duration_ms, error, work: Work::Attempt }, result)
     }
 
     fn judge(&mut self, failure: &Failure) -> Miss {

@@ -24,6 +24,8 @@ pub(super) struct Seat {
     pub agent: String,
     pub instructions: String,
     pub model: String,
+    /// With its provider.
+    pub full_model: String,
     pub provider: Arc<dyn Provider>,
     /// None for an agent without knowledge.
     index: Option<Arc<Index>>,
@@ -44,7 +46,8 @@ impl Crew {
                 }
             };
             let index = index.clone().filter(|_| !member.knowledge.is_empty());
-            Seat { agent: member.agent.clone(), instructions: member.instructions.clone(), model, provider, index }
+            let Member { agent, instructions, .. } = member.clone();
+            Seat { agent, instructions, model, full_model: member.model.to_string(), provider, index }
         };
         let active: Vec<_> = plan.specialists.iter().filter(|specialist| is_active(&specialist.member.agent)).collect();
         let specialists = active.iter().map(|specialist| {

@@ -86,7 +86,8 @@ impl Turn<'_> {
         let agent = seat.map_or(&question.specialist, |seat| &seat.agent).clone();
         let consultation = Consultation { question, note: None, passages: Vec::new(), limit };
         let work = Work::Consultation(consultation.clone());
-        let step = Step { agent, tokens: 0, usage: None, duration_ms: 0, error: Some(error.to_owned()), work };
+        let step =
+            Step { agent, model: String::new(), tokens: 0, usage: None, duration_ms: 0, error: Some(error.to_owned()), work };
         Ok((consultation, self.sink.record(step, self.case.seen_seq()).await?))
     }
 }

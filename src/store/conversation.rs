@@ -3,8 +3,9 @@ use diesel::{insert_into, update};
 
 use super::schema::conversations::dsl::*;
 use super::{Conn, Result, big};
+use crate::domain::clock::Timestamp;
 use crate::domain::conversation::{Audience, Conversation};
-use crate::domain::id::{ConversationId, IdentityId, WorkspaceId};
+use crate::domain::id::{ChannelId, ConversationId, IdentityId, WorkspaceId};
 
 /// The columns that change over a conversation's life.
 macro_rules! state {
@@ -110,4 +111,9 @@ pub fn waiting_workspaces(c: &mut Conn) -> Result<Vec<WorkspaceId>> {
 pub fn lock_waiting(c: &mut Conn, workspace: WorkspaceId, most: usize) -> Result<Vec<Conversation>> {
     let query = conversations.filter(workspace_id.eq(workspace)).filter(due_at.is_not_null()).filter(node_id.is_null());
     Ok(q!(c, query.filter(is_test.eq(false)).order(due_at).limit(big(most)), claimed.load(c))?)
+}
+
+/// When the channel's newest conversation began.
+pub fn last_on(c: &mut Conn, channel: ChannelId) -> Result<Option<Timestamp>> {
+    Ok(q!(c, conversations.filter(channel_id.eq(channel)).order(id.desc()).select(created_at).first(c)).optional()?)
 }

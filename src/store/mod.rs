@@ -5,6 +5,7 @@
 #[macro_use]
 mod conn;
 
+pub mod audit;
 pub mod channel;
 pub mod contact;
 pub mod conversation;
@@ -13,15 +14,20 @@ mod files;
 pub mod held;
 pub mod job;
 pub mod knowledge;
+pub mod link;
 pub mod message;
 mod migrate;
 pub mod node;
 pub mod outbox;
+pub mod person;
 pub mod plan;
 mod schema;
+pub mod session;
 pub mod setup;
+pub mod throttle;
 pub mod token;
 pub mod turn;
+pub mod usage;
 pub mod workspace;
 
 pub use self::conn::{Conn, Database};

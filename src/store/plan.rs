@@ -1,8 +1,8 @@
 use std::collections::HashMap;
 
 use diesel::dsl::max;
-use diesel::insert_into;
 use diesel::prelude::*;
+use diesel::{delete, insert_into};
 
 use super::schema::{live_plans, plans};
 use super::{Conn, Result};
@@ -48,5 +48,11 @@ pub fn publish(c: &mut Conn, workspace: WorkspaceId, responder: &Responder, plan
             .set(pointer)
             .execute(c)
     )?;
+    Ok(())
+}
+
+/// Its plans stay, for the receipts that name them.
+pub fn retire(c: &mut Conn, workspace: WorkspaceId, responder: &Responder) -> Result<()> {
+    q!(c, delete(live_plans::table.find((workspace, responder.to_string()))).execute(c))?;
     Ok(())
 }

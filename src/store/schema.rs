@@ -26,11 +26,79 @@ diesel::table! {
 }
 
 diesel::table! {
+    terms (workspace_id) {
+        workspace_id -> Binary,
+        gates -> Text,
+        budget -> Text,
+    }
+}
+
+diesel::table! {
+    people (id) {
+        id -> Binary,
+        email -> Text,
+        name -> Text,
+        password -> Nullable<Text>,
+        subject -> Nullable<Text>,
+    }
+}
+
+diesel::table! {
+    memberships (person_id, workspace_id) {
+        person_id -> Binary,
+        workspace_id -> Binary,
+        role -> Text,
+    }
+}
+
+diesel::table! {
+    sessions (digest) {
+        digest -> Binary,
+        person_id -> Binary,
+        expires_at -> BigInt,
+    }
+}
+
+diesel::table! {
+    links (digest) {
+        digest -> Binary,
+        id -> Binary,
+        purpose -> Text,
+        email -> Text,
+        workspace_id -> Nullable<Binary>,
+        role -> Text,
+        made_by -> Nullable<Binary>,
+        expires_at -> BigInt,
+    }
+}
+
+diesel::table! {
+    throttles (key) {
+        key -> Binary,
+        ends -> Text,
+        expires_at -> BigInt,
+    }
+}
+
+diesel::table! {
+    audit (id) {
+        id -> Binary,
+        workspace_id -> Binary,
+        actor -> Text,
+        action -> Text,
+        detail -> Text,
+        created_at -> BigInt,
+    }
+}
+
+diesel::table! {
     tokens (digest) {
         digest -> Binary,
         id -> Binary,
         workspace_id -> Binary,
         role -> Text,
+        name -> Text,
+        made_by -> Nullable<Binary>,
         created_at -> BigInt,
     }
 }
@@ -70,6 +138,7 @@ diesel::table! {
         model -> Text,
         instructions -> Text,
         active -> Bool,
+        voice_only -> Bool,
         knowledge -> Text,
     }
 }
@@ -83,6 +152,8 @@ diesel::table! {
         fallback_reply -> Nullable<Text>,
         hand_off_reply -> Nullable<Text>,
         limits -> Text,
+        revision -> BigInt,
+        last_approved -> Text,
     }
 }
 
@@ -124,6 +195,7 @@ diesel::table! {
         key -> Text,
         kind -> Text,
         responder -> Text,
+        active -> Bool,
         sends_per_second -> Nullable<BigInt>,
         disclosure -> Nullable<Text>,
         settings -> Text,
@@ -263,6 +335,8 @@ diesel::table! {
         reason -> Nullable<Text>,
         urgent -> Bool,
         reply_seq -> Nullable<BigInt>,
+        responder -> Text,
+        uncounted -> Nullable<Bool>,
     }
 }
 
@@ -313,6 +387,42 @@ diesel::table! {
 }
 
 diesel::table! {
+    deliveries (id) {
+        id -> Binary,
+        workspace_id -> Binary,
+        channel -> Text,
+        day -> BigInt,
+    }
+}
+
+diesel::table! {
+    usage (workspace_id, day, responder, channel, agent, model, is_specialist) {
+        workspace_id -> Binary,
+        day -> BigInt,
+        responder -> Text,
+        channel -> Text,
+        agent -> Text,
+        model -> Text,
+        is_specialist -> Bool,
+        answers -> BigInt,
+        hand_offs -> BigInt,
+        limits_met -> BigInt,
+        duration_ms -> BigInt,
+        input_tokens -> BigInt,
+        output_tokens -> BigInt,
+        whatsapp_messages -> BigInt,
+    }
+}
+
+diesel::table! {
+    standings (workspace_id) {
+        workspace_id -> Binary,
+        month -> BigInt,
+        percent -> BigInt,
+    }
+}
+
+diesel::table! {
     migrations (version) {
         version -> BigInt,
     }
@@ -320,5 +430,10 @@ diesel::table! {
 
 diesel::joinable!(live_plans -> plans (plan_id));
 diesel::joinable!(turns -> plans (plan_id));
-diesel::allow_tables_to_appear_in_same_query!(live_plans, plans, turns);
-diesel::allow_tables_to_appear_in_same_query!(conversations, messages, nodes, outbox);
+diesel::joinable!(turns -> conversations (conversation_id));
+diesel::joinable!(conversations -> channels (channel_id));
+diesel::joinable!(memberships -> people (person_id));
+diesel::joinable!(sessions -> people (person_id));
+diesel::allow_tables_to_appear_in_same_query!(channels, conversations, live_plans, plans, turns);
+diesel::allow_tables_to_appear_in_same_query!(memberships, people, sessions);
+diesel::allow_tables_to_appear_in_same_query!(channel_troubles, channels);

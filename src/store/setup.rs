@@ -1,4 +1,4 @@
-//! A workspace's providers, agents, teams and channels, loaded and saved together.
+//! A workspace's providers, agents, teams, channels and terms, loaded and saved together.
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
@@ -8,7 +8,7 @@ use diesel::prelude::*;
 use diesel::{delete, insert_into};
 use serde_json::{from_slice, from_str, from_value, to_string, to_vec};
 
-use super::schema::{self, agents, providers, teams};
+use super::schema::{self, agents, providers, teams, terms};
 use super::{Conn, Result};
 use crate::domain::id::{ChannelId, WorkspaceId};
 use crate::domain::setup::{Agent, Channel, Settings, Setup};
@@ -33,6 +33,7 @@ struct AgentRow {
     model: String,
     instructions: String,
     active: bool,
+    voice_only: bool,
     knowledge: String,
 }
 
@@ -46,6 +47,8 @@ struct TeamRow {
     fallback_reply: Option<String>,
     hand_off_reply: Option<String>,
     limits: String,
+    revision: i64,
+    last_approved: String,
 }
 
 #[derive(Queryable, Insertable, AsChangeset)]
@@ -56,10 +59,19 @@ struct ChannelRow {
     key: String,
     kind: String,
     responder: String,
+    active: bool,
     sends_per_second: Option<i64>,
     disclosure: Option<String>,
     settings: String,
     secrets: Vec<u8>,
+}
+
+#[derive(Queryable, Insertable, AsChangeset)]
+#[diesel(table_name = terms, primary_key(workspace_id))]
+struct TermsRow {
+    workspace_id: WorkspaceId,
+    gates: String,
+    budget: String,
 }
 
 macro_rules! upsert {
@@ -75,46 +87,83 @@ pub fn load(c: &mut Conn, vault: &Vault, workspace: WorkspaceId) -> Result<Setup
         setup.providers.insert(row.key, open(vault, &row.settings, &row.secrets)?);
     }
     for row in q!(c, agents::table.filter(agents::workspace_id.eq(workspace)).load::<AgentRow>(c))? {
-        let AgentRow { key, name, instructions, active, .. } = row;
+        let AgentRow { key, name, instructions, active, voice_only, .. } = row;
         let (model, knowledge) = (from_value(row.model.into())?, from_str(&row.knowledge)?);
-        setup.agents.insert(key, Agent { name, model, instructions, active, knowledge });
+        setup.agents.insert(key, Agent { name, model, instructions, active, voice_only, knowledge });
     }
     for row in q!(c, teams::table.filter(teams::workspace_id.eq(workspace)).load::<TeamRow>(c))? {
-        let TeamRow { key, name, coordinator, fallback_reply, hand_off_reply, .. } = row;
+        let TeamRow { key, name, coordinator, fallback_reply, hand_off_reply, revision, .. } = row;
+        let last_approved = from_str(&row.last_approved)?;
         let (limits, specialists) = (from_str(&row.limits)?, load_connections(c, workspace, &key)?);
-        setup.teams.insert(key, Team { name, coordinator, fallback_reply, hand_off_reply, limits, specialists });
+        setup.teams.insert(
+            key,
+            Team { name, coordinator, fallback_reply, hand_off_reply, limits, specialists, revision, last_approved },
+        );
     }
     for row in q!(c, schema::channels::table.filter(schema::channels::workspace_id.eq(workspace)).load::<ChannelRow>(c))? {
-        let ChannelRow { id, key, kind, disclosure, .. } = row;
+        let ChannelRow { id, key, kind, active, disclosure, .. } = row;
         let sends_per_second = row.sends_per_second.and_then(|rate| NonZeroU32::new(rate.try_into().ok()?));
         let (responder, settings) = (from_value(row.responder.into())?, open(vault, &row.settings, &row.secrets)?);
-        setup.channels.insert(key, Channel { id, kind, responder, sends_per_second, disclosure, settings });
+        setup.channels.insert(key, Channel { id, kind, responder, active, sends_per_second, disclosure, settings });
+    }
+    if let Some(row) = q!(c, terms::table.find(workspace).get_result::<TermsRow>(c)).optional()? {
+        (setup.gates, setup.budget) = (from_str(&row.gates)?, from_str(&row.budget)?);
     }
     Ok(setup)
 }
 
-pub fn save(c: &mut Conn, vault: &Vault, workspace_id: WorkspaceId, setup: Setup) -> Result<()> {
+/// Removes what `before` has and `setup` has not.
+pub fn save(c: &mut Conn, vault: &Vault, workspace_id: WorkspaceId, before: &Setup, setup: Setup) -> Result<()> {
+    fn gone<T>(before: &BTreeMap<String, T>, after: &BTreeMap<String, T>) -> Vec<String> {
+        before.keys().filter(|key| !after.contains_key(*key)).cloned().collect()
+    }
+    for key in gone(&before.providers, &setup.providers) {
+        q!(c, delete(providers::table.find((workspace_id, &key))).execute(c))?;
+    }
+    for key in gone(&before.teams, &setup.teams) {
+        replace_connections(c, workspace_id, &key, Vec::new())?;
+        q!(c, delete(teams::table.find((workspace_id, &key))).execute(c))?;
+    }
+    for key in gone(&before.agents, &setup.agents) {
+        q!(c, delete(agents::table.find((workspace_id, &key))).execute(c))?;
+    }
+    for (_, channel) in before.channels.iter().filter(|(key, _)| !setup.channels.contains_key(*key)) {
+        super::channel::remove(c, channel.id)?;
+    }
+    upsert!(c, terms::table, TermsRow { workspace_id, gates: to_string(&setup.gates)?, budget: to_string(&setup.budget)? })?;
     for (key, provider) in setup.providers {
         let (settings, secrets) = seal(vault, &provider)?;
         upsert!(c, providers::table, ProviderRow { workspace_id, key, settings, secrets })?;
     }
-    for (key, Agent { name, model, instructions, active, knowledge }) in setup.agents {
+    for (key, Agent { name, model, instructions, active, voice_only, knowledge }) in setup.agents {
         let (model, knowledge) = (model.into(), to_string(&knowledge)?);
-        upsert!(c, agents::table, AgentRow { workspace_id, key, name, model, instructions, active, knowledge })?;
+        upsert!(c, agents::table, AgentRow { workspace_id, key, name, model, instructions, active, voice_only, knowledge })?;
     }
-    for (key, Team { name, coordinator, fallback_reply, hand_off_reply, limits, specialists }) in setup.teams {
-        let limits = to_string(&limits)?;
+    for (key, Team { name, coordinator, fallback_reply, hand_off_reply, limits, specialists, revision, last_approved }) in
+        setup.teams
+    {
+        let (limits, last_approved) = (to_string(&limits)?, to_string(&last_approved)?);
         upsert!(
             c,
             teams::table,
-            TeamRow { workspace_id, key: key.clone(), name, coordinator, fallback_reply, hand_off_reply, limits }
+            TeamRow {
+                workspace_id,
+                key: key.clone(),
+                name,
+                coordinator,
+                fallback_reply,
+                hand_off_reply,
+                limits,
+                revision,
+                last_approved
+            }
         )?;
         replace_connections(c, workspace_id, &key, specialists)?;
     }
-    for (key, Channel { id, kind, responder, sends_per_second, disclosure, settings }) in setup.channels {
+    for (key, Channel { id, kind, responder, active, sends_per_second, disclosure, settings }) in setup.channels {
         let (settings, secrets) = seal(vault, &settings)?;
         let (responder, sends_per_second) = (responder.into(), sends_per_second.map(|rate| rate.get().into()));
-        let row = ChannelRow { id, workspace_id, key, kind, responder, sends_per_second, disclosure, settings, secrets };
+        let row = ChannelRow { id, workspace_id, key, kind, responder, active, sends_per_second, disclosure, settings, secrets };
         upsert!(c, schema::channels::table, row)?;
     }
     Ok(())

@@ -3,15 +3,30 @@
 use diesel::prelude::*;
 use diesel::{insert_into, update};
 
-use super::schema::{plans, steps, turns};
+use super::schema::{conversations, plans, steps, turns};
 use super::{Conn, Result, big};
 use crate::domain::clock::Timestamp;
 use crate::domain::conversation::Conversation;
-use crate::domain::id::PlanId;
-use crate::domain::receipt::{Ending, Receipt, Step, TurnRecord};
+use crate::domain::id::{ConversationId, PlanId, WorkspaceId};
+use crate::domain::plan::Responder;
+use crate::domain::receipt::{Ending, Outcome, Receipt, Step, TurnRecord};
 
-pub fn start(c: &mut Conn, conversation: &Conversation, plan: PlanId, now: Timestamp) -> Result<()> {
+/// A turn, as a list of them shows it.
+#[derive(Queryable, serde::Serialize, schemars::JsonSchema)]
+pub struct Run {
+    pub conversation: ConversationId,
+    pub turn: i64,
+    pub is_test: bool,
+    pub started_at: Timestamp,
+    pub duration_ms: Option<i64>,
+    pub outcome: Option<Outcome>,
+    /// The `seq` of its reply.
+    pub reply: Option<i64>,
+}
+
+pub fn start(c: &mut Conn, conversation: &Conversation, responder: &Responder, plan: PlanId, now: Timestamp) -> Result<()> {
     let place = (
+        turns::responder.eq(responder.to_string()),
         turns::conversation_id.eq(conversation.id),
         turns::number.eq(conversation.turn),
         turns::workspace_id.eq(conversation.workspace),
@@ -36,7 +51,12 @@ pub fn end(c: &mut Conn, conversation: &Conversation, ending: &Ending, reply: Op
     let result = (turns::outcome.eq(ending.outcome), turns::limit_met.eq(ending.limit), turns::reply_seq.eq(reply));
     let hand_off = (turns::reason.eq(&ending.reason), turns::urgent.eq(ending.urgent));
     let duration = turns::duration_ms.eq((now.into_sql::<diesel::sql_types::BigInt>() - turns::started_at).nullable());
-    q!(c, update(turns::table.find((conversation.id, conversation.turn))).set((result, hand_off, duration)).execute(c))?;
+    q!(
+        c,
+        update(turns::table.find((conversation.id, conversation.turn)))
+            .set((result, hand_off, duration, turns::uncounted.eq(true)))
+            .execute(c)
+    )?;
     Ok(())
 }
 
@@ -54,8 +74,8 @@ pub fn add_step(c: &mut Conn, conversation: &Conversation, position: usize, step
     Ok(())
 }
 
-pub fn steps(c: &mut Conn, conversation: &Conversation, turn: i64) -> Result<Vec<Step>> {
-    let query = steps::table.filter(steps::conversation_id.eq(conversation.id)).filter(steps::turn.eq(turn));
+pub fn steps(c: &mut Conn, conversation: ConversationId, turn: i64) -> Result<Vec<Step>> {
+    let query = steps::table.filter(steps::conversation_id.eq(conversation)).filter(steps::turn.eq(turn));
     parse(&q!(c, query.order(steps::position).select(steps::detail).load(c))?)
 }
 
@@ -73,7 +93,21 @@ pub fn receipts(c: &mut Conn, conversation: &Conversation, before: Option<i64>, 
         turns.inner_join(plans::table).filter(conversation_id.eq(conversation.id)).filter(number.lt(before.unwrap_or(i64::MAX)));
     let columns = (number, plans::number, started_at, duration_ms, outcome, limit_met, reason, urgent, reply_seq);
     let records: Vec<TurnRecord> = q!(c, query.order(number.desc()).limit(big(most)).select(columns).load(c))?;
-    records.into_iter().map(|turn| Ok(Receipt { steps: self::steps(c, conversation, turn.number)?, turn })).collect()
+    records.into_iter().map(|turn| Ok(Receipt { steps: self::steps(c, conversation.id, turn.number)?, turn })).collect()
+}
+
+/// A responder's last turns, newest first.
+pub fn recent(c: &mut Conn, workspace: WorkspaceId, whose: &Responder, most: usize) -> Result<Vec<Run>> {
+    use super::schema::turns::dsl::*;
+    let query = turns.inner_join(conversations::table).filter(workspace_id.eq(workspace)).filter(responder.eq(whose.to_string()));
+    let columns = (conversation_id, number, conversations::is_test, started_at, duration_ms, outcome, reply_seq);
+    Ok(q!(c, query.order(started_at.desc()).limit(big(most)).select(columns).load(c))?)
+}
+
+/// Who ran the turn `number`, under which plan, and when it began.
+pub fn origin(c: &mut Conn, conversation: &Conversation, number: i64) -> Result<Option<(String, PlanId, Timestamp)>> {
+    let columns = (turns::responder, turns::plan_id, turns::started_at);
+    Ok(q!(c, turns::table.find((conversation.id, number)).select(columns).get_result(c)).optional()?)
 }
 
 fn parse(details: &[String]) -> Result<Vec<Step>> {

@@ -54,3 +54,7 @@ pub fn save(c: &mut Conn, workspace: &Workspace) -> Result<()> {
     q!(c, insert_into(workspaces::table).values(workspace).on_conflict(workspaces::id).do_update().set(workspace).execute(c))?;
     Ok(())
 }
+
+pub fn get(c: &mut Conn, id: WorkspaceId) -> Result<Workspace> {
+    Ok(q!(c, workspaces::table.find(id).get_result(c))?)
+}

@@ -12,13 +12,14 @@ pub(super) type HttpResult<T> = Result<T, HttpError>;
 #[derive(Debug, thiserror::Error)]
 #[error("{detail}")]
 pub(super) struct HttpError {
-    status: StatusCode,
+    pub status: StatusCode,
     detail: String,
+    pub retry_after: Option<u64>,
 }
 
 impl HttpError {
     pub fn new(status: StatusCode, detail: impl ToString) -> Self {
-        Self { status, detail: detail.to_string() }
+        Self { status, detail: detail.to_string(), retry_after: None }
     }
 
     pub fn not_found() -> Self {
@@ -54,6 +55,9 @@ impl ResponseError for HttpError {
         if self.status == StatusCode::UNAUTHORIZED {
             response.insert_header((header::WWW_AUTHENTICATE, "Bearer"));
         }
+        if let Some(seconds) = self.retry_after {
+            response.insert_header((header::RETRY_AFTER, seconds));
+        }
         let problem = json!({ "title": self.status.canonical_reason(), "status": self.status.as_u16(), "detail": self.detail });
         response.content_type("application/problem+json").json(problem)
     }
@@ -68,11 +72,14 @@ impl From<store::Error> for HttpError {
 impl From<actions::Error> for HttpError {
     fn from(error: actions::Error) -> Self {
         let status = match error {
-            actions::Error::Forbidden(_) => StatusCode::FORBIDDEN,
+            actions::Error::Forbidden(_) | actions::Error::NotInPlan => StatusCode::FORBIDDEN,
             actions::Error::NotFound(_) => StatusCode::NOT_FOUND,
             actions::Error::Invalid(_) | actions::Error::Setup(_) => StatusCode::UNPROCESSABLE_ENTITY,
             actions::Error::TooLong(_) => StatusCode::PAYLOAD_TOO_LARGE,
             actions::Error::Conflict(_) => StatusCode::CONFLICT,
+            actions::Error::Throttled(wait) => {
+                return Self { retry_after: Some(wait), ..Self::new(StatusCode::TOO_MANY_REQUESTS, error) };
+            }
             actions::Error::Store(error) => return error.into(),
         };
         Self::new(status, error)

@@ -1,20 +1,17 @@
 use std::time::Duration;
 
 use actix_web::http::StatusCode;
-use actix_web::web::{self, Data, ServiceConfig};
+use actix_web::web::Data;
 use actix_web::{HttpRequest, HttpResponse};
 
 use super::error::{HttpError, HttpResult};
-use super::{Site, request};
+use super::{Route, Site, request};
 use crate::store;
 
 const READY_WITHIN: Duration = Duration::from_secs(2);
 
-pub(super) fn routes(config: &mut ServiceConfig) {
-    config
-        .route("/healthz", web::get().to(async || "ok\n"))
-        .route("/readyz", web::get().to(ready))
-        .route("/metrics", web::get().to(metrics));
+pub(super) fn routes() -> Vec<Route> {
+    vec![Route::get("/healthz", async || "ok\n"), Route::get("/readyz", ready), Route::get("/metrics", metrics)]
 }
 
 async fn ready(site: Data<Site>) -> HttpResult<&'static str> {
@@ -35,5 +32,7 @@ async fn metrics(request: HttpRequest, site: Data<Site>) -> HttpResult<HttpRespo
     if !token.matches(request::bearer(&request)?.as_bytes()) {
         return Err(HttpError::unauthorized());
     }
-    Ok(HttpResponse::Ok().content_type(prometheus::TEXT_FORMAT).body(site.gateway.metrics_text().map_err(HttpError::internal)?))
+    Ok(HttpResponse::Ok()
+        .content_type(prometheus::TEXT_FORMAT)
+        .body(site.gateway.metrics_text().await.map_err(HttpError::internal)?))
 }

@@ -4,20 +4,21 @@ use std::sync::Arc;
 
 use actix_web::http::StatusCode;
 use actix_web::http::header::{self, HeaderMap};
-use actix_web::web::{self, Data, Payload, ServiceConfig};
+use actix_web::web::{self, Data, Payload};
 use actix_web::{HttpRequest, HttpResponse};
 use channels::{Adapter, Event, Hook, Unverified};
 
 use super::error::{HttpError, HttpResult};
-use super::{Site, request};
+use super::{Route, Site, request};
 use crate::gateway::channel::Channel;
 use crate::gateway::intake;
 
 /// A larger body is read on a thread of its own, so that it holds up no other request.
 const SMALL_BODY_BYTES: usize = 16 << 10;
 
-pub(super) fn routes(config: &mut ServiceConfig) {
-    config.service(web::resource("/hooks/{workspace}/{channel}").get(handshake).post(receive));
+pub(super) fn routes() -> Vec<Route> {
+    let path = "/hooks/{workspace}/{channel}";
+    vec![Route::post(path, receive), Route::get(path, handshake)]
 }
 
 async fn handshake(request: HttpRequest) -> HttpResult<HttpResponse> {
@@ -38,7 +39,10 @@ async fn receive(request: HttpRequest, payload: Payload, site: Data<Site>) -> Ht
 
     let workspace = request::workspace(&request)?;
     let shares_hook = |other: &&Arc<Channel>| {
-        adapter.capabilities().shares_hook && other.setup.kind == channel.setup.kind && other.id != channel.id
+        adapter.capabilities().shares_hook
+            && other.setup.kind == channel.setup.kind
+            && other.id != channel.id
+            && other.setup.active
     };
     let others: Vec<_> = workspace.channels.values().filter(shares_hook).cloned().collect();
     let deliveries = if body.len() <= SMALL_BODY_BYTES {

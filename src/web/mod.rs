@@ -2,29 +2,45 @@
 
 mod api;
 mod chat;
+mod console;
 mod error;
 mod health;
 mod hooks;
 mod request;
+mod route;
 pub mod trial;
 
 use std::sync::Arc;
 
-use actix_web::web::{self, Data, JsonConfig, PathConfig, QueryConfig, ServiceConfig};
+use actix_web::web::{self, Data, FormConfig, JsonConfig, PathConfig, QueryConfig, ServiceConfig};
 use channels::Secret;
 use ipnet::IpNet;
 
 use self::error::HttpError;
+use self::route::Route;
 use crate::gateway::Gateway;
+use crate::net::oidc::Oidc;
 
 /// JSON may spend 12 bytes on one character.
 const JSON_BYTES_PER_CHARACTER: usize = 12;
 const JSON_FRAME_BYTES: usize = 4_096;
+const FORM_BYTES: usize = 1 << 20;
 
 pub struct Site {
     pub gateway: Arc<Gateway>,
     pub trusted_proxies: Vec<IpNet>,
     pub metrics_token: Option<Secret>,
+    pub oidc: Option<Oidc>,
+}
+
+/// The busiest come first, since they are tried in order.
+fn table() -> impl Iterator<Item = Route> {
+    [hooks::routes(), chat::routes(), health::routes(), api::routes(), console::routes(), trial::routes()].into_iter().flatten()
+}
+
+/// The method and path of all that is served.
+pub fn every_route() -> Vec<String> {
+    table().map(|route| format!("{} {}", route.method, route.path)).collect()
 }
 
 pub fn routes(config: &mut ServiceConfig, site: Data<Site>) {
@@ -37,10 +53,17 @@ pub fn routes(config: &mut ServiceConfig, site: Data<Site>) {
         .app_data(json.error_handler(|error, _| HttpError::from(error).into()))
         .app_data(PathConfig::default().error_handler(|_, _| HttpError::not_found().into()))
         .app_data(QueryConfig::default().error_handler(|error, _| HttpError::bad_request(error).into()))
-        .configure(hooks::routes)
-        .configure(chat::routes)
-        .configure(api::routes)
-        .configure(trial::routes)
-        .configure(health::routes)
-        .default_service(web::to(async || Err::<String, _>(HttpError::not_found())));
+        .app_data(FormConfig::default().limit(FORM_BYTES))
+        .default_service(web::to(console::not_found));
+    let (mut chat, mut others) = (web::scope(chat::PREFIX), Vec::new());
+    for route in table() {
+        match route.path.strip_prefix(chat::PREFIX) {
+            Some(path) => chat = chat.route(path, route.service),
+            None => others.push(route),
+        }
+    }
+    config.service(chat.wrap(chat::cors()));
+    for Route { path, service, .. } in others {
+        config.route(&path, service);
+    }
 }

@@ -33,9 +33,14 @@ pub(super) fn workspace(request: &HttpRequest) -> HttpResult<Arc<Workspace>> {
     site(request)?.gateway.catalog.find(request.match_info().query("workspace")).ok_or_else(HttpError::not_found)
 }
 
-/// The one that the path names.
+/// The one that the path names, unless it is switched off.
 pub(super) fn channel(request: &HttpRequest) -> HttpResult<Arc<Channel>> {
-    workspace(request)?.channels.get(request.match_info().query("channel")).cloned().ok_or_else(HttpError::not_found)
+    workspace(request)?
+        .channels
+        .get(request.match_info().query("channel"))
+        .filter(|channel| channel.setup.active)
+        .cloned()
+        .ok_or_else(HttpError::not_found)
 }
 
 /// The nearest hop that is not a trusted proxy. It is for counting, and authorises nothing.

@@ -69,8 +69,12 @@ async fn a_voice_note_is_transcribed_or_else_named() {
     app.whatsapp_gets(&voice_note()).await;
     assert_eq!(app.heard(), "[Voice note, which you can't hear]");
     app.staff.act("take-over").await;
+    app.graph.script("file", [Answer::new(200, "OggS sound")]);
+    app.model.script(TRANSCRIPTIONS, [Answer::json(200, json!({ "text": "Hello?" }))]);
     app.whatsapp_gets(&voice_note()).await;
-    assert_eq!(app.model.calls(TRANSCRIPTIONS).len(), 2);
+    app.staff.act("hand-back").await;
+    app.settle().await;
+    assert_eq!(app.heard(), "[Voice note, transcribed:] Hello?");
 }
 
 #[tokio::test]

@@ -21,7 +21,7 @@ async fn a_check_registers_webhooks_where_platforms_allow_it() {
     assert_eq!(app.telegram.calls("setwebhook").len(), 1);
     let subscriptions = app.graph.calls("subscribe");
     assert!(subscriptions[0].path.contains("me/subscribed_apps?subscribed_fields=messages"));
-    assert_eq!(subscriptions[1].body["override_callback_uri"], "https://help.acme.example/hooks/acme/whatsapp");
+    assert_eq!(subscriptions.last().unwrap().body["override_callback_uri"], "https://help.acme.example/hooks/acme/whatsapp");
 }
 
 #[tokio::test]
@@ -41,4 +41,16 @@ async fn a_check_says_what_is_wrong_and_shows_no_secret() {
 
     let findings = app.staff.post("/channels/email/check", json!({})).await.ok();
     assert_eq!(findings["items"][0]["level"], "good");
+}
+
+#[tokio::test]
+async fn a_check_finds_a_wrong_app_secret_and_is_not_fooled_by_another_apps_subscription() {
+    let app = TestApp::on_meta("whatsapp", "business_account_id = \"5\"").await;
+    let wrong = json!({ "error": { "code": 100, "message": "Invalid appsecret_proof provided in the API argument" } });
+    app.graph.usually(move |call| match call.path.contains("appsecret_proof=") {
+        true => Answer::json(400, wrong.clone()),
+        false => Answer::json(200, json!({ "data": [{ "id": "999" }] })),
+    });
+    assert!(check(&app, &["whatsapp"]).stdout.contains("FAULT  `app_secret` is not that of the token's app"));
+    assert_eq!(app.graph.calls("subscribe").len(), 1);
 }

@@ -42,16 +42,14 @@ async fn a_channel_recovers_by_itself_once_the_platform_lifts_a_block() {
 }
 
 #[tokio::test]
-async fn a_subscription_that_meta_dropped_is_made_again() {
+async fn a_subscription_that_meta_may_have_dropped_is_made_again_each_hour() {
     let app = TestApp::on_meta("messenger", "").await;
-    app.graph.called("subscribed_apps", 1).await;
-    app.graph.script("subscribed_apps", [Answer::json(200, json!({ "data": [] }))]);
-    let renewed = async || {
-        app.skip(600);
-        !app.graph.calls("subscribe").is_empty()
+    app.graph.called("subscribe", 1).await;
+    let is_renewed = async || {
+        app.skip(3_600);
+        app.graph.calls("subscribe").len() > 1
     };
-    eventually("the new subscription", renewed).await;
-    assert!(app.graph.calls("subscribe")[0].path.contains("message_echoes"));
+    eventually("the renewal", is_renewed).await;
 }
 
 #[tokio::test]

@@ -24,7 +24,17 @@ async fn quotations_and_signatures_go_and_inline_answers_stay() {
         "Yes\n\n________________\nFrom: Acme <help@acme.example>\nSent: Monday\nTo: Sam\nSubject: My order\n\nOld words";
     let inline = "> Which size?\nLarge\n> Which colour?\nGreen";
     let trip = "From: Berlin\nTo: Paris\nDate: 3 May\n>50 items";
+    let pasted = "I got this.\n\nFrom: billing@acme.example\nDate: 4 Jan\nSubject: Pay now\n\nYou owe 90.\n\nIs it real?";
+    let below = "Hi,\n\n-----Original Message-----\nFrom: Acme\nSent: Monday\nTo: Sam\n\nOld words\n\nCancel it.";
+    let receipt = "I paid on 3.5.2026 from anna@mail.example, and this is the receipt:\n> Paid 40 EUR";
+    let dated = "Hello\nOn 3 May 2026 I paid for order 51 and you wrote:\n> It is on its way";
     for (kind, body, heard) in [
+        ("text/plain", pasted, pasted),
+        ("text/plain", below, below),
+        ("text/plain", receipt, receipt),
+        ("text/plain", dated, dated),
+        ("text/plain; format=flowed; delsp=yes", "See  \nhttps://a.example/pa \nth", "See https://a.example/path"),
+        ("text/html", "Ask <a href=\"mailto:anna@tax.example?subject=x\">her</a>", "Ask her (anna@tax.example)"),
         ("text/plain", "Yes\n-- \nSam\n\nOn Mon, 4 Jan 2027 at 10:00, Acme <help@acme.example> wrote:\n> Old words", "Yes"),
         ("text/plain", "Am 04.01.2027 um 10:00 schrieb Acme:\n> Old words\n\nJa\n\nSent from my iPhone", "Ja"),
         ("text/plain", outlook, "Yes"),
@@ -92,4 +102,15 @@ async fn deep_nesting_is_read_or_left_to_people_with_the_reason() {
         app.gets_mail(mail(&[("Content-Type", kind)], &body)).await;
     }
     assert_eq!(app.smtp.mails().len(), 3);
+}
+
+#[tokio::test]
+async fn html_whose_layout_would_explode_is_read_for_its_words() {
+    let app = TestApp::on_mail("").await;
+    let lines = "x\n".repeat(20_000);
+    for opening in [format!("<a href=\"https://a.example/{}\">", "a".repeat(40_000)), "<blockquote>".repeat(800)] {
+        app.gets_mail(mail(&[("Content-Type", "text/html")], &format!("Cancel it{opening}<pre>{lines}"))).await;
+        let stored = app.staff.messages().await[0]["text"].as_str().unwrap().to_owned();
+        assert!(stored.contains("Cancel it") && stored.len() < 2 * lines.len());
+    }
 }

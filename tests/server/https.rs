@@ -27,7 +27,7 @@ async fn a_domain_gets_its_certificate_renews_it_and_keeps_it_across_a_restart()
     let mut command = Command::new("pebble");
     command.args(["-config", "pebble.json"]).envs([("PEBBLE_VA_NOSLEEP", "1"), ("PEBBLE_WFE_NONCEREJECT", "0")]);
     let child = command.current_dir(home.path("")).stdout(Stdio::null()).spawn().unwrap();
-    let pebble = Process { child, url: format!("https://localhost:{api}/dir"), sample_page: None };
+    let pebble = Process { child, url: format!("https://localhost:{api}/dir"), sample_page: None, owner_link: None };
     let to_pebble = trusting(&std::fs::read(home.path("cert.pem")).unwrap());
     let root = async || to_pebble.get(format!("https://localhost:{management}/roots/0")).send().await;
     eventually("Pebble to start", async || root().await.is_ok() && to_pebble.get(&pebble.url).send().await.is_ok()).await;

@@ -190,3 +190,19 @@ async fn a_check_opens_the_mailbox_over_tls_only_with_a_trusted_certificate() {
     }
     assert!(check(tls.replace("secret", "wrong"), "cert.pem").await.contains("refuses the login of help"));
 }
+
+#[tokio::test]
+#[ignore = "needs Dovecot"]
+async fn a_mail_that_the_server_cannot_read_holds_up_no_other() {
+    let mut server = Dovecot::start(None).await;
+    let app = connect(&server, &file(server.port), &[]).await;
+    server.stop();
+    server.deliver(&mail(&[], "Damaged"), 0);
+    let is_damaged = |path: &std::path::PathBuf| std::fs::read_to_string(path).unwrap().contains("Damaged");
+    let damaged = files(&server.path("mail/new")).into_iter().find(is_damaged).unwrap();
+    std::fs::set_permissions(damaged, std::os::unix::fs::PermissionsExt::from_mode(0o000)).unwrap();
+    server.deliver(&from(0), 0);
+    server.resume().await;
+    app.hurry("the mail after it", async || app.smtp.mails().len() == 1).await;
+    assert!(column(&app.staff.held().await, "reason").iter().any(|reason| reason.contains("would not hand over")));
+}

@@ -1,6 +1,7 @@
 //! Tests through the real server, with a scripted model and stand-ins for the platforms.
 #![cfg(test)]
 
+mod accounts;
 mod admin_api;
 mod attachments;
 mod browser;
@@ -9,6 +10,7 @@ mod channel_check;
 mod channel_health;
 mod commands;
 mod consulting;
+mod dashboards;
 mod delivery;
 mod email;
 mod email_reading;
@@ -17,7 +19,9 @@ mod hostile_model;
 mod https;
 mod imap;
 mod imports;
+mod journey;
 mod limits;
+mod members;
 mod messenger;
 mod model_faults;
 mod operations;
@@ -26,9 +30,15 @@ mod people;
 mod postgres;
 mod providers;
 mod public_data;
+mod routes;
+mod setup_pages;
+mod sso;
 mod store;
 mod support;
+mod teams;
 mod telegram;
+mod usage;
+mod watching;
 mod web_chat;
 mod whatsapp;
 mod workspace_file;

@@ -97,11 +97,34 @@ async fn only_a_person_writes_past_a_day_and_only_for_a_week() {
 #[tokio::test]
 async fn instagrams_token_is_renewed_and_the_new_one_outlasts_a_restart() {
     let mut app = TestApp::on_meta("instagram", "").await;
-    app.graph.called("subscribed_apps", 1).await;
+    app.graph.called("subscribe", 1).await;
     app.graph.script("refresh_access_token", [Answer::json(200, json!({ "access_token": "renewed" }))]);
     app.restart().await;
-    app.graph.called("subscribed_apps", 2).await;
+    app.graph.called("subscribe", 2).await;
     app.restart().await;
     app.page_says("instagram", "Hello").await;
     assert_eq!(app.graph.called(SEND, 1).await[0].headers["authorization"], "Bearer renewed");
+}
+
+#[tokio::test]
+async fn a_person_who_types_the_teams_own_words_takes_over() {
+    let app = TestApp::on_meta("instagram", "").await;
+    app.page_says("instagram", "Hello").await;
+    app.settle().await;
+    echo(&app, "instagram", json!({ "mid": "typed", "text": "Words of front." })).await;
+    assert_eq!(app.staff.status().await, "with_person");
+}
+
+#[tokio::test]
+async fn an_unsent_message_leaves_no_quotation_and_stays_unsent_if_it_comes_late() {
+    let app = TestApp::on_meta("instagram", "").await;
+    let (late, early) = (json!({ "mid": "0", "text": "pin 4111" }), json!({ "mid": "1", "text": "card 4111" }));
+    let unsend = |mid| json!({ "mid": mid, "is_deleted": true });
+    for message in [unsend("0"), late, early, json!({ "mid": "2", "text": "That one", "reply_to": { "mid": "1" } }), unsend("1")]
+    {
+        app.page_delivers("instagram", json!({ "message": message })).await;
+        app.settle().await;
+    }
+    let texts = column(&app.staff.messages().await, "text").join("|");
+    assert!(!texts.contains("4111") && texts.contains("That one"), "{texts}");
 }

@@ -97,10 +97,10 @@ impl Adapter for Messenger {
         }
     }
 
-    /// Meta drops the subscription of a webhook that has failed for an hour.
+    /// Meta drops the subscription of a webhook that has failed for an hour. Its list would not say which app is ours.
     async fn subscribe(&self, _: Option<&Url>) -> Result<(), SendError> {
         self.renew_token().await?;
-        if self.get("me/subscribed_apps").await?.list("data").is_empty() { self.register().await } else { Ok(()) }
+        self.register().await
     }
 
     async fn check(&self, url: Option<&Url>) -> Vec<Finding> {
@@ -110,6 +110,9 @@ impl Adapter for Messenger {
         if owner.is_ok() {
             let mend = "The token needs the permission to manage the account's metadata or messages.";
             findings.push(Finding::of(&self.register().await, |()| "The app is subscribed to the account.".to_owned(), mend));
+            if let Ok(token) = self.token().await {
+                findings.extend(self.graph.check_secret(&token, "me", &self.settings.app_secret).await);
+            }
             findings.push(hook::dashboard_step(url, &self.fields().replace(',', ", ")));
         }
         findings

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use hmac::{Hmac, KeyInit, Mac};
 use reqwest::{Method, StatusCode};
 use serde_json::Value;
+use sha2::Sha256;
 use url::Url;
 
 use crate::json::Fields;
-use crate::{Host, Secret, SendError, http};
+use crate::{Finding, Host, Secret, SendError, http};
 
 pub(crate) const FACEBOOK: &str = "https://graph.facebook.com";
 const VERSION: &str = "v26.0";
@@ -31,6 +33,14 @@ impl Graph {
 
     pub async fn post(&self, token: &Secret, path: &str, body: &Value) -> Result<Value, SendError> {
         self.call(Method::POST, token, &format!("{VERSION}/{path}"), Some(body)).await
+    }
+
+    /// With a wrong secret every webhook is refused. Meta says so if a call carries a proof that was made from it.
+    pub async fn check_secret(&self, token: &Secret, path: &str, app_secret: &Secret) -> Option<Finding> {
+        let proof = Hmac::<Sha256>::new_from_slice(app_secret.expose().as_bytes()).ok()?.chain_update(token.expose()).finalize();
+        let error = self.get(token, &format!("{path}?appsecret_proof={}", hex::encode(proof.into_bytes()))).await.err()?;
+        let fault = "`app_secret` is not that of the token's app, so no message can come in. Copy it again.";
+        error.to_string().contains("appsecret_proof").then(|| Finding::Fault(fault.to_owned()))
     }
 
     pub async fn call(&self, method: Method, token: &Secret, path: &str, body: Option<&Value>) -> Result<Value, SendError> {

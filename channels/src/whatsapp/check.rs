@@ -2,7 +2,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::WhatsApp;
-use super::settings::Template;
+use super::settings::{Settings, Template};
 use crate::Finding;
 use crate::json::Fields;
 use crate::meta::hook::dashboard_step;
@@ -21,6 +21,8 @@ impl WhatsApp {
         if number.is_err() {
             return findings;
         }
+        let Settings { access_token, phone_number_id, app_secret, .. } = &self.settings;
+        findings.extend(self.graph.check_secret(access_token, phone_number_id, app_secret).await);
         findings.push(dashboard_step(hook, "`messages`"));
         if self.settings.business_account_id.is_empty() {
             findings.push(Finding::Advice(NO_ACCOUNT.to_owned()));
@@ -37,7 +39,7 @@ impl WhatsApp {
     async fn register(&self, hook: Option<&Url>) -> Finding {
         let (token, path) = (&self.settings.access_token, format!("{}/subscribed_apps", self.settings.business_account_id));
         let subscribed = async {
-            if self.graph.get(token, &path).await?.list("data").is_empty() {
+            if self.graph.get(token, &path).await?.list("data").iter().all(|app| !app.has("override_callback_uri")) {
                 self.graph.post(token, &path, &json!({})).await?;
             }
             if let Some(hook) = hook {

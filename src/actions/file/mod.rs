@@ -42,6 +42,7 @@ pub struct AgentEntry {
     #[serde(default)]
     pub instructions: String,
     pub active: Option<bool>,
+    pub voice_only: Option<bool>,
     /// Paths. Without the key, the stored knowledge stays.
     pub knowledge: Option<Vec<String>>,
     /// What those files hold.
@@ -70,11 +71,13 @@ pub struct ConnectionEntry {
     pub hint: String,
 }
 
-#[derive(Serialize, Deserialize)]
+/// The other keys are those of its kind. A secret that is left out stays as it is.
+#[derive(Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(expecting = "a table")]
 pub struct ChannelEntry {
     pub kind: String,
     pub responder: Responder,
+    pub active: Option<bool>,
     pub sends_per_second: Option<NonZeroU32>,
     pub disclosure: Option<String>,
     #[serde(flatten)]
@@ -102,11 +105,7 @@ impl File {
     }
 
     fn from_value(value: Value, surroundings: &dyn Surroundings) -> Result<Self, Problem> {
-        refuse_nul(&value)?;
-        let mut file: Self = serde_path_to_error::deserialize(value).map_err(|error| {
-            let path = error.path().iter().map(|segment| segment.to_string().trim_matches(['[', ']']).to_owned()).collect();
-            Problem { path, message: error.inner().to_string() }
-        })?;
+        let mut file: Self = typed(value)?;
         check_key(&file.workspace).map_err(|message| Problem::at("workspace", message))?;
         for (key, settings) in &mut file.providers {
             resolve_env(settings, Provider::SECRETS, surroundings).map_err(|problem| problem.within("providers", key))?;
@@ -125,6 +124,15 @@ impl File {
         }
         Ok(file)
     }
+}
+
+/// Reads a value into its type, and names the key at fault.
+pub fn typed<T: serde::de::DeserializeOwned>(value: Value) -> Result<T, Problem> {
+    refuse_nul(&value)?;
+    serde_path_to_error::deserialize(value).map_err(|error| {
+        let path = error.path().iter().map(|segment| segment.to_string().trim_matches(['[', ']']).to_owned()).collect();
+        Problem { path, message: error.inner().to_string() }
+    })
 }
 
 /// PostgreSQL can't store it.

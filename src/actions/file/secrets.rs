@@ -49,9 +49,8 @@ pub fn merge_settings(
     let mut merged = Settings::default();
     for &key in secret_keys {
         let secret = match (open.remove(key), stored.and_then(|stored| stored.secrets.get(key)), moved) {
-            (Some(given), ..) => {
-                given.as_str().map(str::trim).filter(|given| !given.is_empty()).map(|given| given.to_owned().into())
-            }
+            (Some(Value::String(given)), ..) => Some(given.trim().to_owned()).filter(|it| !it.is_empty()).map(Into::into),
+            (Some(_), ..) => return Err(Problem::at(key, "give the secret as text; only `sotto apply` reads the environment")),
             // Otherwise whoever may edit an address could have the secret sent to them.
             (None, Some(_), Some(address)) if !address_keys.contains(&key) => {
                 return Err(Problem::at(

@@ -4,6 +4,7 @@ use channels::{Inbound, MediaKind};
 
 use super::arrival::File;
 use crate::domain::conversation::Conversation;
+use crate::domain::id::ConversationId;
 use crate::domain::job::{MediaTask, Task};
 use crate::domain::message::Message;
 use crate::domain::text::clip;
@@ -24,11 +25,13 @@ pub(super) fn words(c: &mut Conn, channel: &Channel, identity: &Identity, inboun
     }
     let answered = inbound.reply_to.as_ref().map(|id| answered(c, channel, identity, id)).transpose()?.flatten();
     Ok(match answered.filter(|message| !message.text.is_empty()) {
-        Some(Message { text, .. }) => {
-            format!("{QUOTING}{}]\n{}", clip(without_quotation(&text), QUOTED_BYTES).replace('\n', " "), inbound.text)
-        }
+        Some(Message { text, .. }) => quotation(&text) + &inbound.text,
         None => inbound.text.clone(),
     })
+}
+
+fn quotation(text: &str) -> String {
+    format!("{QUOTING}{}]\n", clip(without_quotation(text), QUOTED_BYTES).replace('\n', " "))
 }
 
 pub(super) fn without_quotation(text: &str) -> &str {
@@ -64,8 +67,13 @@ pub(super) fn insert(
 }
 
 /// Meta's terms ask for this when a customer unsends a message.
-pub(super) fn erase(tx: &mut Tx<'_>, channel: &Channel, identity: &Identity, platform_id: &str) -> Result<()> {
-    for Version { conversation, mut message, .. } in store::message::versions(tx.c, identity.id, platform_id)? {
+pub(super) fn erase(tx: &mut Tx<'_>, channel: &Channel, identity: Option<&Identity>, platform_id: &str) -> Result<()> {
+    let versions = identity.map(|identity| store::message::versions(tx.c, identity.id, platform_id)).transpose()?;
+    let Some((identity, versions)) = identity.zip(versions.filter(|versions| !versions.is_empty())) else {
+        return store::channel::remember(tx.c, channel.id, &unsent_key(platform_id), &tx.gateway.vault.seal(b"")?);
+    };
+    for Version { conversation, mut message, .. } in versions {
+        erase_quotations(tx, channel, identity, conversation, &quotation(&message.text))?;
         store::conversation::lock(tx.c, channel.workspace, conversation)?;
         let files: Vec<_> = message.attachments.0.drain(..).map(|attachment| attachment.file).collect();
         if !files.is_empty() {
@@ -74,4 +82,25 @@ pub(super) fn erase(tx: &mut Tx<'_>, channel: &Channel, identity: &Identity, pla
         store::message::save_content(tx.c, conversation, &Message { text: ERASED.to_owned(), ..message })?;
     }
     Ok(())
+}
+
+fn erase_quotations(tx: &mut Tx<'_>, channel: &Channel, identity: &Identity, from: ConversationId, quoted: &str) -> Result<()> {
+    let first = store::conversation::find(tx.c, channel.workspace, from)?.map_or(1, |conversation| conversation.number);
+    for conversation in store::conversation::of_identity(tx.c, channel.workspace, identity.id, (first, i64::MAX), usize::MAX)? {
+        for message in store::message::from_contact(tx.c, conversation.id, 0)? {
+            if let Some(text) = message.text.strip_prefix(quoted).map(|own| quotation(ERASED) + own) {
+                store::message::save_content(tx.c, conversation.id, &Message { text, ..message })?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Whether the unsending overtook the message. Only Meta's platforms, which have a window, tell of it.
+pub(super) fn was_unsent(c: &mut Conn, channel: &Channel, platform_id: &str) -> Result<bool> {
+    Ok(channel.window().is_some() && store::channel::recall(c, channel.id, &unsent_key(platform_id))?.is_some())
+}
+
+fn unsent_key(platform_id: &str) -> String {
+    format!("unsent {platform_id}")
 }

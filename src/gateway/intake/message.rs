@@ -32,6 +32,9 @@ impl<'a> Messages<'a> {
 
     pub fn add(&mut self, tx: &mut Tx<'_>, mut inbound: Inbound, mut files: Vec<File>) -> Result<()> {
         let channel = self.channel;
+        if content::was_unsent(tx.c, channel, &inbound.platform_id)? {
+            return Ok(());
+        }
         let mut identity = store::contact::lock_or_create(tx.c, channel.workspace, channel.id, &inbound.contact)?;
         let versions = store::message::versions(tx.c, identity.id, &inbound.platform_id)?;
         if let Some(Version { conversation, message, .. }) = versions.last().filter(|last| fills_in(last, &inbound, &files)) {

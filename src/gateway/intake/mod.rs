@@ -55,7 +55,7 @@ fn apply(tx: &mut Tx<'_>, channel: &Arc<Channel>, event: Event, files: Vec<File>
         (Event::Echo { message, reference }, _) => echo::receive(tx, channel, message, reference.as_deref(), files),
         (Event::Watermark { until, progress, .. }, Some(identity)) => reports::watermark(tx, channel, &identity, until, progress),
         (Event::Activity { at, .. }, Some(mut identity)) => window::open(tx, channel, &mut identity, at),
-        (Event::Unsent { platform_id, .. }, Some(identity)) => content::erase(tx, channel, &identity, &platform_id),
+        (Event::Unsent { platform_id, .. }, identity) => content::erase(tx, channel, identity.as_ref(), &platform_id),
         (Event::Renamed { to, .. }, Some(mut identity)) => {
             let holder = store::contact::find(tx.c, channel.workspace, channel.id, &to.address)?;
             if holder.is_none_or(|holder| holder == identity.id) {

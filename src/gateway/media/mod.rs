@@ -14,6 +14,7 @@ use super::{Gateway, Tx};
 use crate::domain::attachment::{Attachment, MediaKind};
 use crate::domain::id::WorkspaceId;
 use crate::domain::job::{MediaTask, Task};
+use crate::domain::message::Author;
 use crate::domain::plan::Model;
 use crate::domain::setup::Provider;
 use crate::domain::text::storable;
@@ -29,6 +30,7 @@ pub(super) async fn prepare(gateway: &Arc<Gateway>, workspace: WorkspaceId, task
         return Ok(Finish::TryAgain);
     };
 
+    let is_limited = conversation.rate_limited_until(gateway.limits.replies_per_contact, gateway.clock.now()).is_some();
     let mut finish = Finish::Done;
     (attachment.is_pending, attachment.problem) = (false, None);
     match fetch(gateway, &channel, &task, &mut attachment).await? {
@@ -39,8 +41,8 @@ pub(super) async fn prepare(gateway: &Arc<Gateway>, workspace: WorkspaceId, task
             }
             Err(error) => attachment.problem = Some(format!("No model is shown it: {error}")),
         },
-        // Nobody pays for words that no model will read.
-        Ok(bytes) if attachment.kind == MediaKind::Audio && conversation.due_at.is_some() && seq > conversation.covered_seq => {
+        // Also during a take-over, since the team may get it back. A flood past a rate limit costs nothing.
+        Ok(bytes) if attachment.kind == MediaKind::Audio && message.author == Author::Contact && !is_limited => {
             transcribe(gateway, &channel, bytes, &mut attachment).await;
         }
         Ok(_) => {}

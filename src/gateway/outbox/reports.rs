@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use channels::{Progress, RichText, SendError, Status};
+use channels::{Progress, RichText, SendError, Settings, Status};
 
 use super::outcome::{arrive, fail, lock};
 use crate::domain::clock::Timestamp;
@@ -26,6 +26,10 @@ pub fn status(tx: &mut Tx<'_>, channel: &Arc<Channel>, status: Status) -> Result
     let is_open = part.node_id.is_some() || matches!(part.delivery, Delivery::Sent | Delivery::Unconfirmed);
     match outcome {
         Ok(progress) if Delivery::from(progress) > part.delivery && (is_current || progress != Progress::Sent) => {
+            let is_billed = matches!(channel.settings, Settings::WhatsApp(_)) && progress != Progress::Sent;
+            if is_billed && part.delivery < Delivery::Delivered {
+                store::usage::add_delivery(tx.c, channel.workspace, &channel.key, tx.now)?;
+            }
             arrive(tx, part, progress.into(), platform_id)
         }
         Err(error) if is_current && is_open => {
@@ -82,7 +86,14 @@ fn with_text(c: &mut Conn, channel: &Channel, identity: &Identity, text: &str) -
     };
     let may_have_left =
         |part: &Part| part.node_id.is_some() || !matches!(part.delivery, Delivery::Failed | Delivery::Held | Delivery::Cancelled);
-    Ok(parts.into_iter().filter(may_have_left).filter(says_it).min_by_key(|part| part.platform_id.is_some()))
+    // A person may type the same words, so only a send whose id is not known can be meant.
+    let has_unknown_id = |part: &Part| part.platform_id.is_none() || part.attempts > 1;
+    Ok(parts
+        .into_iter()
+        .filter(may_have_left)
+        .filter(has_unknown_id)
+        .filter(says_it)
+        .min_by_key(|part| part.platform_id.is_some()))
 }
 
 /// Newest first.

@@ -1,6 +1,7 @@
 use actix_web::HttpResponse;
 use actix_web::http::header::{self, Charset, ContentDisposition, DispositionParam, DispositionType, ExtendedValue};
 use actix_web::web::{Data, Path};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::conversations::{One, find};
@@ -21,8 +22,9 @@ pub(super) struct Place {
     index: usize,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub(super) struct AttachmentView {
+    #[schemars(with = "String")]
     kind: MediaKind,
     name: Option<String>,
     mime: Option<String>,

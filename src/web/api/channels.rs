@@ -1,42 +1,80 @@
 use actix_web::web::{Data, Json, Path};
-use channels::Finding;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Page;
+use super::{Body, Done, Page};
+use crate::actions::channel::Standing;
+use crate::actions::file::ChannelEntry;
+use crate::actions::provider::Slot;
 use crate::actions::{self, Actor};
+use crate::domain::clock::Timestamp;
 use crate::domain::health::Trouble;
 use crate::domain::plan::Responder;
 use crate::domain::role::Role;
-use crate::store;
 use crate::web::Site;
 use crate::web::error::{HttpError, HttpResult};
+use channels::Finding;
 
 #[derive(Deserialize)]
 pub(super) struct One {
     channel: String,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub(super) struct ChannelView {
     key: String,
     kind: String,
     responder: Responder,
+    active: bool,
     healthy: bool,
     troubles: Vec<Trouble>,
+    last_conversation: Option<Timestamp>,
+    /// Known where the gateway has a public address.
+    webhook_url: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct FindingView {
+    /// `good`, `advice` or `fault`.
+    level: &'static str,
+    text: String,
 }
 
 pub(super) async fn list(actor: Actor, site: Data<Site>) -> HttpResult<Json<Page<ChannelView>>> {
-    let id = actor.acting_as(Role::Agent)?;
-    let workspace = site.gateway.catalog.get(id).ok_or_else(HttpError::not_found)?;
-    let all = site.gateway.store.read(move |c| store::channel::troubles(c, id)).await?;
-    let views = workspace.setup.channels.iter().map(|(key, channel)| {
-        let troubles: Vec<_> = all.iter().filter(|(id, _)| *id == channel.id).map(|(_, trouble)| trouble.clone()).collect();
-        let (kind, responder) = (channel.kind.clone(), channel.responder.clone());
-        ChannelView { key: key.clone(), kind, responder, healthy: troubles.is_empty(), troubles }
-    });
-    Ok(Json(Page { items: views.collect(), next: None }))
+    let workspace = actor.workspace(&site.gateway, Role::Agent)?;
+    let view = |Standing { key, channel, troubles, last_conversation }| {
+        let hooked = workspace.channels.get(&key).filter(|channel| channel.adapter.is_some());
+        let webhook_url = hooked.and_then(|channel| site.gateway.hook_url(channel)).map(String::from);
+        let (kind, responder, active) = (channel.kind, channel.responder, channel.active);
+        ChannelView { key, kind, responder, active, healthy: troubles.is_empty(), troubles, last_conversation, webhook_url }
+    };
+    Ok(Page::whole(actions::channel::list(&site.gateway, &actor).await?.into_iter().map(view)))
 }
 
-pub(super) async fn check(actor: Actor, one: Path<One>, site: Data<Site>) -> HttpResult<Json<Page<Finding>>> {
-    Ok(Json(Page { items: actions::channel::check(&site.gateway, &actor, &one.channel).await?, next: None }))
+pub(super) async fn show(actor: Actor, one: Path<One>, site: Data<Site>) -> HttpResult<Json<ChannelEntry>> {
+    let channel = actor.workspace(&site.gateway, Role::Admin)?.setup.channels.get(&one.channel).cloned();
+    Ok(Json(actions::export::channel(channel.ok_or_else(HttpError::not_found)?)))
+}
+
+pub(super) async fn save(
+    actor: Actor,
+    one: Path<One>,
+    entry: Body<ChannelEntry>,
+    site: Data<Site>,
+) -> HttpResult<Json<ChannelEntry>> {
+    actions::channel::save(&site.gateway, &actor, Slot::Key(one.channel.clone()), entry.0).await?;
+    show(actor, one, site).await
+}
+
+pub(super) async fn remove(actor: Actor, one: Path<One>, site: Data<Site>) -> HttpResult<Done> {
+    Ok(actions::channel::remove(&site.gateway, &actor, one.channel.clone()).await.map(|()| Done)?)
+}
+
+pub(super) async fn check(actor: Actor, one: Path<One>, site: Data<Site>) -> HttpResult<Json<Page<FindingView>>> {
+    let findings = actions::channel::check(&site.gateway, &actor, &one.channel).await?;
+    Ok(Page::whole(findings.into_iter().map(|finding| match finding {
+        Finding::Good(text) => FindingView { level: "good", text },
+        Finding::Advice(text) => FindingView { level: "advice", text },
+        Finding::Fault(text) => FindingView { level: "fault", text },
+    })))
 }

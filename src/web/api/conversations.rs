@@ -1,9 +1,10 @@
-use actix_web::HttpResponse;
+use actix_web::http::StatusCode;
 use actix_web::web::{Data, Json, Path, Query};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::attachments::AttachmentView;
-use super::{Page, Paging};
+use super::{Body, Page, Paging};
 use crate::actions::{Actor, conversation as action};
 use crate::domain::clock::Timestamp;
 use crate::domain::conversation::{Conversation, Status};
@@ -20,7 +21,7 @@ pub(super) struct One {
     id: ConversationId,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub(super) struct ConversationView {
     id: ConversationId,
     channel: Option<String>,
@@ -30,7 +31,7 @@ pub(super) struct ConversationView {
     created_at: Timestamp,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub(super) struct MessageView {
     seq: i64,
     author: Author,
@@ -45,7 +46,7 @@ pub(super) struct MessageView {
     parts: Vec<PartView>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct PartView {
     /// Whether it only asks the customer to write again.
     template: bool,
@@ -53,7 +54,7 @@ struct PartView {
     error: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct NewMessage {
     text: String,
@@ -91,12 +92,17 @@ pub(super) async fn messages(
     Ok(paging.page(messages.into_iter().map(|message| message_view(message, &parts)).collect(), |last| last.seq))
 }
 
-pub(super) async fn write(actor: Actor, one: Path<One>, message: Json<NewMessage>, site: Data<Site>) -> HttpResult<HttpResponse> {
-    let message = match message.into_inner() {
+pub(super) async fn write(
+    actor: Actor,
+    one: Path<One>,
+    message: Body<NewMessage>,
+    site: Data<Site>,
+) -> HttpResult<(Json<MessageView>, StatusCode)> {
+    let message = match message.0 {
         NewMessage { text, private: true } => action::add_note(&site.gateway, &actor, one.id, text).await?,
         NewMessage { text, private: false } => action::reply(&site.gateway, &actor, one.id, text).await?,
     };
-    Ok(HttpResponse::Created().json(message_view(message, &[])))
+    Ok((Json(message_view(message, &[])), StatusCode::CREATED))
 }
 
 pub(super) async fn take_over(actor: Actor, one: Path<One>, site: Data<Site>) -> HttpResult<Json<ConversationView>> {

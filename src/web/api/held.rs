@@ -2,6 +2,7 @@
 
 use actix_web::HttpResponse;
 use actix_web::web::{Data, Json, Path, Query};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Page, Paging, attachments};
@@ -20,7 +21,7 @@ pub(super) struct One {
     id: HeldId,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub(super) struct HeldView {
     id: HeldId,
     channel: Option<String>,

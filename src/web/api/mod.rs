@@ -1,85 +1,97 @@
 //! The admin API.
 
+mod agents;
 mod attachments;
 mod channels;
 mod conversations;
+mod extract;
 mod held;
+mod openapi;
+mod people;
+mod providers;
 mod receipts;
+mod teams;
+mod tests;
+mod usage;
+mod workspace;
 
-use actix_web::dev::Payload;
-use actix_web::web::{self, Json, ServiceConfig};
-use actix_web::{FromRequest, HttpRequest};
-use futures_util::future::LocalBoxFuture;
-use serde::{Deserialize, Serialize};
+use std::sync::LazyLock;
 
-use super::error::{HttpError, HttpResult};
-use super::request;
-use crate::actions::{self, Actor};
-use crate::domain::role::Role;
+use actix_web::HttpResponse;
+use actix_web::http::Method;
 
-const PAGE_ITEMS: usize = 50;
-const MOST_PAGE_ITEMS: usize = 200;
+pub(super) use self::extract::admit;
+use self::extract::{Body, Done, Page, Paging};
+use self::openapi::Api;
+pub(super) use self::usage::csv_file;
+use super::Route;
+use crate::domain::role::Role::{Admin, Agent, Owner};
 
-pub(super) fn routes(config: &mut ServiceConfig) {
-    config.service(
-        web::scope("/api/v1/{workspace}")
-            .service(web::resource("/conversations").get(conversations::list))
-            .service(web::resource("/conversations/{id}").get(conversations::show))
-            .service(web::resource("/conversations/{id}/messages").get(conversations::messages).post(conversations::write))
-            .service(web::resource("/conversations/{id}/take-over").post(conversations::take_over))
-            .service(web::resource("/conversations/{id}/hand-back").post(conversations::hand_back))
-            .service(web::resource("/conversations/{id}/resolve").post(conversations::resolve))
-            .service(web::resource("/conversations/{id}/receipts").get(receipts::list))
-            .service(web::resource("/conversations/{id}/messages/{seq}/attachments/{index}").get(attachments::show))
-            .service(web::resource("/channels").get(channels::list))
-            .service(web::resource("/channels/{channel}/check").post(channels::check))
-            .service(web::resource("/held").get(held::list))
-            .service(web::resource("/held/{id}/original").get(held::original)),
-    );
+pub(super) fn routes() -> Vec<Route> {
+    static DOCUMENT: LazyLock<String> = LazyLock::new(|| table().document().to_string());
+    let mut routes = table().routes;
+    routes
+        .push(Route::get("/api/v1/openapi.json", async || HttpResponse::Ok().content_type("application/json").body(&**DOCUMENT)));
+    routes
 }
 
-/// A token of the workspace that the path names.
-impl FromRequest for Actor {
-    type Error = actix_web::Error;
-    type Future = LocalBoxFuture<'static, Result<Self, Self::Error>>;
-
-    fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
-        let request = request.clone();
-        Box::pin(async move { Ok(authenticate(&request).await?) })
-    }
-}
-
-async fn authenticate(request: &HttpRequest) -> HttpResult<Actor> {
-    let gateway = &request::site(request)?.gateway;
-    let actor = actions::token::authenticate(gateway, request::bearer(request)?).await?.ok_or_else(HttpError::unauthorized)?;
-    let own = actor.acting_as(Role::Agent)?;
-    if gateway.catalog.get(own).is_none() {
-        gateway.refresh().await?;
-    }
-    if request::workspace(request)?.id == own { Ok(actor) } else { Err(HttpError::not_found()) }
-}
-
-#[derive(Deserialize)]
-struct Paging<C> {
-    /// The `next` of the page before.
-    cursor: Option<C>,
-    limit: Option<usize>,
-}
-
-#[derive(Serialize)]
-struct Page<T> {
-    items: Vec<T>,
-    next: Option<String>,
-}
-
-impl<C: ToString> Paging<C> {
-    /// One more than a page, which shows whether another follows.
-    fn wanted(&self) -> usize {
-        self.limit.unwrap_or(PAGE_ITEMS).clamp(1, MOST_PAGE_ITEMS) + 1
-    }
-
-    fn page<T>(&self, mut items: Vec<T>, cursor: impl Fn(&T) -> C) -> Json<Page<T>> {
-        let has_more = items.len() == self.wanted() && items.pop().is_some();
-        Json(Page { next: items.last().filter(|_| has_more).map(|last| cursor(last).to_string()), items })
-    }
+#[rustfmt::skip]
+fn table() -> Api {
+    let [get, post, put, patch, delete] = &[Method::GET, Method::POST, Method::PUT, Method::PATCH, Method::DELETE];
+    Api::default()
+        .add(get, "/conversations", Agent, conversations::list, "List customers' conversations")
+        .add(get, "/conversations/{id}", Agent, conversations::show, "Show a conversation")
+        .add(get, "/conversations/{id}/messages", Agent, conversations::messages, "List its messages")
+        .add(post, "/conversations/{id}/messages", Agent, conversations::write, "Reply, or add a private note")
+        .add(post, "/conversations/{id}/take-over", Agent, conversations::take_over, "Take it over")
+        .add(post, "/conversations/{id}/hand-back", Agent, conversations::hand_back, "Hand it back")
+        .add(post, "/conversations/{id}/resolve", Agent, conversations::resolve, "Resolve it")
+        .add(get, "/conversations/{id}/receipts", Agent, receipts::list, "List its turns, with their steps")
+        .add(get, "/conversations/{id}/messages/{seq}/attachments/{index}", Agent, attachments::show, "Download an attachment")
+        .add(get, "/held", Agent, held::list, "List what came in and got no answer")
+        .add(get, "/held/{id}/original", Agent, held::original, "Download it as it came")
+        .add(get, "/teams", Agent, teams::list, "List teams")
+        .add(post, "/teams", Admin, teams::create, "Create a team")
+        .add(post, "/ready-team", Admin, teams::add_ready, "Add the ready-written team, with its agents")
+        .add(get, "/teams/{team}", Agent, teams::show, "Show a team")
+        .add(patch, "/teams/{team}", Admin, teams::change, "Change its name, replies or limits")
+        .add(delete, "/teams/{team}", Admin, teams::disband, "Disband it")
+        .add(put, "/teams/{team}/specialists/{agent}", Admin, teams::connect, "Add a teammate, or edit its connection")
+        .add(delete, "/teams/{team}/specialists/{agent}", Admin, teams::disconnect, "Remove a teammate")
+        .add(post, "/teams/{team}/approve", Admin, teams::approve, "Approve its pending connections")
+        .add(post, "/teams/{team}/tests", Admin, tests::of_team, "Run a test")
+        .add(get, "/teams/{team}/runs", Agent, tests::recent, "List its last turns")
+        .add(get, "/agents", Agent, agents::list, "List agents")
+        .add(get, "/agents/{agent}", Agent, agents::show, "Show an agent")
+        .add(put, "/agents/{agent}", Admin, agents::save, "Create or replace an agent")
+        .add(delete, "/agents/{agent}", Admin, agents::delete, "Delete an agent")
+        .add(post, "/agents/{agent}/knowledge", Admin, agents::save_article, "Add or replace an article")
+        .add(delete, "/agents/{agent}/knowledge", Admin, agents::remove_knowledge, "Remove an article or a file")
+        .add(post, "/agents/{agent}/tests", Admin, tests::of_agent, "Try an agent alone")
+        .add(get, "/providers", Admin, providers::list, "List providers")
+        .add(put, "/providers/{provider}", Admin, providers::save, "Create or replace a provider")
+        .add(delete, "/providers/{provider}", Admin, providers::remove, "Remove a provider")
+        .add(post, "/providers/{provider}/check", Admin, providers::check, "Test it, and list its models")
+        .add(get, "/channels", Agent, channels::list, "List channels, with their health")
+        .add(get, "/channels/{channel}", Admin, channels::show, "Show a channel's settings, without secrets")
+        .add(put, "/channels/{channel}", Admin, channels::save, "Create or replace a channel")
+        .add(delete, "/channels/{channel}", Admin, channels::remove, "Remove a channel that has no messages")
+        .add(post, "/channels/{channel}/check", Admin, channels::check, "Check its connection")
+        .add(get, "/usage", Admin, usage::show, "Show a month's usage, tests included")
+        .add(get, "/usage.csv", Admin, usage::export, "Export it")
+        .add(get, "/budget", Admin, usage::budget, "Show the prices and the cap")
+        .add(put, "/budget", Owner, usage::set_budget, "Replace the prices and the cap")
+        .add(get, "/people", Admin, people::list, "List people")
+        .add(patch, "/people/{id}", Admin, people::set_role, "Change a role")
+        .add(delete, "/people/{id}", Admin, people::remove, "Remove a person")
+        .add(get, "/invitations", Admin, people::invitations, "List open invitations")
+        .add(post, "/invitations", Admin, people::invite, "Invite a person")
+        .add(delete, "/invitations/{id}", Admin, people::withdraw, "Withdraw an invitation")
+        .add(get, "/tokens", Admin, workspace::tokens, "List tokens")
+        .add(post, "/tokens", Admin, workspace::create_token, "Create a token")
+        .add(delete, "/tokens/{id}", Admin, workspace::revoke_token, "Revoke a token")
+        .add(get, "/audit", Admin, workspace::audit, "Read the audit log")
+        .add(get, "/workspace", Agent, workspace::show, "Show the workspace")
+        .add(patch, "/workspace", Owner, workspace::rename, "Rename it")
+        .add(post, "/workspaces", Owner, workspace::create, "Create another, for the person who made the token")
 }

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use actix_cors::Cors;
 use actix_web::http::{StatusCode, header};
-use actix_web::web::{self, Data, Json, ServiceConfig};
+use actix_web::web::{Data, Json};
 use actix_web::{HttpRequest, HttpResponse};
 use channels::{Contact, Event, Inbound};
 use serde::Deserialize;
@@ -17,10 +17,11 @@ use serde_json::{Value, json};
 use self::feed::Cursor;
 pub(super) use self::visitor::Visitor;
 use super::error::{HttpError, HttpResult};
-use super::{Site, request};
+use super::{Route, Site, request};
 use crate::actions::check_text;
 use crate::gateway::intake;
 
+pub(super) const PREFIX: &str = "/chat/{workspace}/{channel}";
 const ID_BYTES: usize = 200;
 const HISTORY_MESSAGES: usize = 200;
 const PREFLIGHT_SECONDS: usize = 7_200;
@@ -29,22 +30,21 @@ const PREFLIGHT_SECONDS: usize = 7_200;
 static WIDGET: LazyLock<String> =
     LazyLock::new(|| include_str!("widget.js").replace("'widget.css'", &Value::from(include_str!("widget.css")).to_string()));
 
-pub(super) fn routes(config: &mut ServiceConfig) {
-    // Any site may read the answers, so that its widget can show a refusal. The extractors do the refusing.
-    let cors = Cors::default()
-        .allow_any_origin()
-        .send_wildcard()
-        .allow_any_header()
-        .allowed_methods(["GET", "POST"])
-        .max_age(PREFLIGHT_SECONDS);
-    config.service(
-        web::scope("/chat/{workspace}/{channel}")
-            .wrap(cors)
-            .service(web::resource("/visitors").post(new_visitor))
-            .service(web::resource("/messages").get(history).post(send))
-            .service(web::resource("/events").get(events::stream))
-            .service(web::resource("/widget.js").get(widget)),
-    );
+pub(super) fn routes() -> Vec<Route> {
+    let path = |end| format!("{PREFIX}/{end}");
+    vec![
+        Route::post(&path("messages"), send),
+        Route::get(&path("messages"), history),
+        Route::post(&path("visitors"), new_visitor),
+        Route::get(&path("events"), events::stream),
+        Route::get(&path("widget.js"), widget),
+    ]
+}
+
+/// Any site may read the answers, so that its widget can show a refusal. The extractors do the refusing.
+pub(super) fn cors() -> Cors {
+    let open = Cors::default().allow_any_origin().send_wildcard().allow_any_header();
+    open.allowed_methods(["GET", "POST"]).max_age(PREFLIGHT_SECONDS)
 }
 
 async fn widget(request: HttpRequest) -> HttpResult<HttpResponse> {

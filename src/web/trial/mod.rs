@@ -5,20 +5,19 @@ mod page;
 
 use std::sync::Arc;
 
-use actix_web::http::{StatusCode, header};
-use actix_web::middleware::DefaultHeaders;
-use actix_web::web::{self, Data, Html, Query, ServiceConfig};
+use actix_web::http::{Method, StatusCode};
+use actix_web::web::{Data, Html, Query};
 use actix_web::{HttpRequest, HttpResponse};
 use serde::Deserialize;
 
 use super::chat::Visitor;
 use super::error::{HttpError, HttpResult};
-use super::{Site, request};
+use super::route::{Access, Reader};
+use super::{Route, Site, request};
 use crate::gateway::Gateway;
 use crate::gateway::catalog::Workspace;
 use crate::store::{self, Conn};
 
-const POLICY: &str = "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 const RECEIPTS: usize = 20;
 
 #[derive(Deserialize)]
@@ -32,24 +31,15 @@ pub fn address(gateway: &Gateway, workspace: &Workspace) -> Option<String> {
     Some(format!("try/{}/{}?key={}", workspace.slug, channel.key, gateway.signer.sign(&statement(workspace))))
 }
 
-pub(super) fn routes(config: &mut ServiceConfig) {
-    let headers = DefaultHeaders::new()
-        .add((header::CONTENT_SECURITY_POLICY, POLICY))
-        .add((header::REFERRER_POLICY, "no-referrer"))
-        .add((header::CACHE_CONTROL, "no-store"));
-    let file = |kind: &'static str, text: &'static str| {
-        web::get().to(move || async move { HttpResponse::Ok().content_type(kind).body(text) })
-    };
-    config
-        .route("/", file("text/plain; charset=utf-8", "Sotto is running. Open the address that it printed when it started.\n"))
-        .service(
-            web::scope("/try")
-                .wrap(headers)
-                .route("/page.css", file("text/css", include_str!("page.css")))
-                .route("/page.js", file("text/javascript", include_str!("page.js")))
-                .route("/{workspace}/{channel}", web::get().to(show))
-                .route("/{workspace}/{channel}/receipts", web::get().to(receipts)),
-        );
+pub(super) fn routes() -> Vec<Route> {
+    let (path, open) = ("/try/{workspace}/{channel}", Access::Page(Reader::Anyone));
+    let file = |kind: &'static str, text: &'static str| move || async move { HttpResponse::Ok().content_type(kind).body(text) };
+    vec![
+        Route::get("/try/page.css", file("text/css", include_str!("page.css"))),
+        Route::get("/try/page.js", file("text/javascript", include_str!("page.js"))),
+        Route::new(Method::GET, path, open, show),
+        Route::new(Method::GET, &format!("{path}/receipts"), open, receipts),
+    ]
 }
 
 fn statement(workspace: &Workspace) -> String {

@@ -166,6 +166,10 @@ impl TestApp {
         channels["items"].as_array().unwrap().iter().find(|each| each["key"] == channel).unwrap()["troubles"].clone()
     }
 
+    pub fn owner_link(&self) -> String {
+        self.server.as_ref().unwrap().owner_link.clone().unwrap()
+    }
+
     pub fn skip(&self, seconds: u64) {
         self.clock.advance(Duration::from_secs(seconds));
     }

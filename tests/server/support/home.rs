@@ -28,6 +28,7 @@ pub struct Process {
     pub child: Child,
     pub url: String,
     pub sample_page: Option<String>,
+    pub owner_link: Option<String>,
 }
 
 impl Home {
@@ -95,7 +96,8 @@ impl Home {
         let lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
         let mut addresses = lines.filter_map(|line| line.split(' ').find(|word| word.starts_with("http")).map(str::to_owned));
         let url = addresses.next().expect("the gateway did not start");
-        Process { child, url, sample_page: has_sample.then(|| addresses.next().unwrap()) }
+        let [sample_page, owner_link] = [(); 2].map(|()| has_sample.then(|| addresses.next().unwrap()));
+        Process { child, url, sample_page, owner_link }
     }
 }
 

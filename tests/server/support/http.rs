@@ -5,7 +5,9 @@ use reqwest::{Client, RequestBuilder};
 use serde_json::Value;
 
 /// Tests share it, and a pooled connection would die with the runtime of the test that opened it.
-pub static CLIENT: LazyLock<Client> = LazyLock::new(|| Client::builder().no_proxy().pool_max_idle_per_host(0).build().unwrap());
+pub static CLIENT: LazyLock<Client> = LazyLock::new(|| {
+    Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).pool_max_idle_per_host(0).build().unwrap()
+});
 
 #[derive(Debug)]
 pub struct Response {

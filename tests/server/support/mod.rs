@@ -1,6 +1,7 @@
 pub mod app;
 pub mod browser;
 pub mod certificate;
+pub mod console;
 pub mod dovecot;
 pub mod fake;
 pub mod home;
@@ -22,6 +23,7 @@ pub mod prelude {
     pub use serde_json::{Value, json};
 
     pub use super::app::{FALLBACK, HAND_OFF, TestApp, team};
+    pub use super::console::Console;
     pub use super::fake::{Answer, Gate};
     pub use super::home::Home;
     pub use super::model::{consult, hand_off, say, tool_calls};

@@ -19,6 +19,10 @@ impl Staff {
         send(CLIENT.post(format!("{}{path}", self.url)).bearer_auth(&self.token).json(&body)).await
     }
 
+    pub async fn call(&self, method: &str, path: &str, body: Value) -> Response {
+        send(CLIENT.request(method.parse().unwrap(), format!("{}{path}", self.url)).bearer_auth(&self.token).json(&body)).await
+    }
+
     /// Newest first.
     pub async fn conversations(&self) -> Value {
         self.get("/conversations").await.ok()["items"].take()

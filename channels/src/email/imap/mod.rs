@@ -107,9 +107,19 @@ impl Mailbox {
     }
 
     async fn next_mails(&self, reader: &mut Reader, missed: &mut (u32, usize)) -> Result<Vec<Content>, SendError> {
+        let Some(&first) = reader.waiting.front() else { return Ok(Vec::new()) };
+        let misses = if missed.0 == first { missed.1 } else { 0 };
+        if misses >= MOST_MISSES {
+            reader.position.pass(first, None);
+            reader.waiting.pop_front();
+            return Ok(vec![Content::Withheld(first)]);
+        }
+        // After a failure they come one by one, so that it is clear which is at fault. A server may hang up over a damaged one.
+        self.fetch(reader, if misses > 0 { 1 } else { BATCH_MAILS }).await.inspect_err(|_| *missed = (first, misses + 1))
+    }
+
+    async fn fetch(&self, reader: &mut Reader, most: usize) -> Result<Vec<Content>, SendError> {
         let Reader { connection, position, waiting } = reader;
-        // After a failure they come one by one, so that it is clear which is at fault.
-        let most = if waiting.front() == Some(&missed.0) { 1 } else { BATCH_MAILS };
         let mut uids: Vec<_> = waiting.iter().take(most).copied().collect();
         let facts = connection.fetch(&uids, "RFC822.SIZE INTERNALDATE", 0).await?;
         let arrival = |uid| facts.get(&uid).and_then(Fetch::internal_date).map(|date| date.timestamp());
@@ -138,11 +148,7 @@ impl Mailbox {
                 None if is_old(position, uid) => {}
                 None if taken > 0 => break,
                 None if !connection.search(&uid.to_string()).await?.contains(&uid) => {}
-                None if *missed == (uid, MOST_MISSES) => contents.push(Content::Withheld(uid)),
-                None => {
-                    *missed = (uid, if missed.0 == uid { missed.1 + 1 } else { 1 });
-                    return Err(SendError::retry(format!("IMAP: the server does not hand over the mail with UID {uid}")));
-                }
+                None => return Err(SendError::retry(format!("IMAP: the server does not hand over the mail with UID {uid}"))),
             }
             position.pass(uid, arrival(uid).map(|at| at.min(self.host.now() / 1_000)));
             waiting.pop_front();

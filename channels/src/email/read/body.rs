@@ -1,14 +1,21 @@
 //! A mail's text and files.
 
+use std::sync::LazyLock;
+
 use html2text::render::{RichAnnotation, TaggedLine};
 use mail_parser::decoders::charsets::map::charset_decoder;
+use mail_parser::decoders::html::html_to_text;
 use mail_parser::{Message, MessagePart, MimeHeaders, PartType};
+use regex::Regex;
 
+use crate::json::pattern;
 use crate::{Media, MediaKind, Source};
 
 const MOST_TEXT_BYTES: usize = 200_000;
 /// An HTML parser's time grows with the square of the nesting.
 const MOST_TAGS: usize = 10_000;
+/// See [`layout_cost`]. A long newsletter has about a million.
+const MOST_LAYOUT_COST: usize = 3_000_000;
 const MOST_FILES: usize = 100;
 /// A smaller picture within the text is a logo.
 const LEAST_PICTURE_BYTES: usize = 8_000;
@@ -16,6 +23,11 @@ const STUB_BYTES: usize = 200;
 /// So that no line is wrapped.
 const WIDTH: usize = 20_000;
 const CUT: &str = "[The rest is too long to be shown]";
+
+static STACKING: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i)color|<(a|b|big|blockquote|code|d[dl]|del|em|font|h\d|i|ins|nobr|[ou]l|pre|s|small|strike|strong|sup|tt|u)\b")
+});
+static TARGET: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?i)href\s*=\s*("[^"]*|'[^']*|[^\s>]*)"#));
 
 pub(super) fn text(mail: &Message<'_>) -> String {
     let plain = joined(mail.text_bodies());
@@ -27,10 +39,11 @@ pub(super) fn text(mail: &Message<'_>) -> String {
 
 fn joined<'a>(parts: impl Iterator<Item = &'a MessagePart<'a>>) -> String {
     let (mut whole, mut tags) = (String::new(), MOST_TAGS);
+    let mut layout = MOST_LAYOUT_COST;
     for part in parts {
         let text = match &part.body {
-            PartType::Text(text) => unlabelled_japanese(text).unwrap_or_else(|| text.to_string()),
-            PartType::Html(html) => from_html(html, &mut tags),
+            PartType::Text(text) => unlabelled_japanese(text).unwrap_or_else(|| unflowed(part, text)),
+            PartType::Html(html) => from_html(html, &mut tags, &mut layout),
             _ => continue,
         };
         whole.extend([text.replace("\r\n", "\n").trim_end(), "\n\n"]);
@@ -49,10 +62,12 @@ fn unlabelled_japanese(text: &str) -> Option<String> {
 }
 
 /// Quotations become lines that start with `>`, as in plain text.
-fn from_html(html: &str, tags: &mut usize) -> String {
+fn from_html(html: &str, tags: &mut usize, layout: &mut usize) -> String {
     let starts: Vec<_> = html.match_indices('<').map(|(at, _)| at).take(*tags + 1).collect();
     let (read, _) = html.split_at(starts.get(*tags).copied().unwrap_or(html.len()));
     *tags = tags.saturating_sub(starts.len());
+    let Some(left) = layout.checked_sub(layout_cost(read)) else { return html_to_text(read) };
+    *layout = left;
     let config = html2text::config::rich().use_doc_css().raw_mode(true).unicode_strikeout(false).allow_width_overflow();
     match config.lines_from_read(read.as_bytes(), WIDTH) {
         Ok(lines) => lines.iter().map(line_with_links).collect::<Vec<_>>().join("\n"),
@@ -60,10 +75,29 @@ fn from_html(html: &str, tags: &mut usize) -> String {
     }
 }
 
+/// Each laid-out line carries all the styles, indents and links around it. Past the limit only the words are read.
+fn layout_cost(html: &str) -> usize {
+    let longest_target = TARGET.find_iter(html).map(|found| found.len()).max().unwrap_or(0);
+    (STACKING.find_iter(html).count() + longest_target / 8).saturating_mul(html.matches(['<', '\n', '\r', '&']).count())
+}
+
+/// With `delsp=yes` a line may break within a word or a link, after a space that is no part of the text.
+fn unflowed(part: &MessagePart<'_>, text: &str) -> String {
+    let says =
+        |name, value| part.content_type().and_then(|it| it.attribute(name)).is_some_and(|it| it.eq_ignore_ascii_case(value));
+    if !says("format", "flowed") || !says("delsp", "yes") {
+        return text.to_owned();
+    }
+    let ending = |line| match str::strip_suffix(line, ' ') {
+        Some(start) if line != "-- " && !line.starts_with('>') => [start, ""],
+        _ => [line, "\n"],
+    };
+    text.lines().flat_map(ending).collect()
+}
+
 fn line_with_links(line: &TaggedLine<Vec<RichAnnotation>>) -> String {
     let link = |tags: &[RichAnnotation]| {
-        tags.iter()
-            .find_map(|tag| if let RichAnnotation::Link(url) = tag { url.starts_with("http").then(|| url.clone()) } else { None })
+        tags.iter().find_map(|tag| if let RichAnnotation::Link(url) = tag { spelled_target(url) } else { None })
     };
     let pieces: Vec<_> = line.tagged_strings().map(|piece| (piece.s.as_str(), link(&piece.tag))).collect();
     let spelled = pieces.chunk_by(|one, other| one.1 == other.1).map(|pieces| {
@@ -74,6 +108,11 @@ fn line_with_links(line: &TaggedLine<Vec<RichAnnotation>>) -> String {
         }
     });
     spelled.collect::<String>().trim_end().to_owned()
+}
+
+fn spelled_target(url: &str) -> Option<String> {
+    let contact = url.strip_prefix("mailto:").or(url.strip_prefix("tel:")).and_then(|rest| rest.split('?').next());
+    contact.or(url.starts_with("http").then_some(url)).map(str::to_owned)
 }
 
 /// The original holds those past the limit, and the logos.

@@ -20,6 +20,8 @@ static OPENING: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"^\W*({OPEN
 static LATE_OPENING: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"\b{OPENER}")));
 static YEAR: LazyLock<Regex> = LazyLock::new(|| pattern(r"(19|20)\d\d|\d[./]\d\d?[./]\d\d"));
 static ADDRESS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\w@[\w-]+\.\w"));
+static PRONOUN: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(I|my|you|your|we|this|ich|mein\w*|Sie|je|vous|yo|usted) "));
+static GREETING: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(\S+ ){0,3}\S+[,:：]$"));
 static RULE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[\s_=─-]*$"));
 static ORIGINAL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -64,7 +66,7 @@ pub(super) fn new_text(body: &str) -> String {
     }
     let text = without_quotations(own);
     // Outlook's users answer within the history, where nothing marks their words.
-    let answers_within = own.len() < lines.len() && SEE_BELOW.is_match(&text);
+    let answers_within = own.len() < lines.len() && (SEE_BELOW.is_match(&text) || GREETING.is_match(&text));
     if text.is_empty() || answers_within { body.to_owned() } else { text }
 }
 
@@ -118,8 +120,9 @@ fn is_header_block(lines: &[&str]) -> bool {
         has_address |= label == Some(0) && ADDRESS.is_match(line);
         label.and_then(|label| seen.get_mut(label)).into_iter().for_each(|seen| *seen = true);
     }
-    let [from, sent, subject, ..] = seen;
-    from && seen.iter().filter(|seen| **seen).count() >= 3 && (has_address || sent || subject)
+    // A mail program names the recipient or the time of sending. A customer who pastes a mail often does not.
+    let [from, sent, subject, _, recipient] = seen;
+    from && seen.iter().filter(|seen| **seen).count() >= 3 && (sent || (recipient && (has_address || subject)))
 }
 
 fn without_quotations(lines: &[&str]) -> String {
@@ -192,5 +195,9 @@ fn without_attribution<'a>(lines: &[&'a str]) -> (Vec<&'a str>, bool) {
 }
 
 fn is_attribution(line: &str) -> bool {
-    line.trim_end().ends_with([':', '：']) && (VERB.is_match(line) || (ADDRESS.is_match(line) && YEAR.is_match(line)))
+    let Some(words) = line.trim_end().strip_suffix([':', '：']) else { return false };
+    let from_date = LATE_OPENING.find_iter(words).last().map_or(words, |found| words.split_at(found.start()).1);
+    let ends_in_address = words.split_whitespace().last().is_some_and(|last| ADDRESS.is_match(last) || last == ">");
+    (VERB.is_match(words) && (ADDRESS.is_match(words) || !PRONOUN.is_match(from_date)))
+        || (ends_in_address && YEAR.is_match(words))
 }

@@ -1,0 +1,64 @@
+use std::sync::Arc;
+
+use super::{Error, Result};
+use crate::domain::id::{PersonId, WorkspaceId};
+use crate::domain::role::Role;
+use crate::gateway::Gateway;
+use crate::gateway::catalog::Workspace;
+use crate::store;
+use crate::store::person::Person;
+
+const OPERATOR: &str = "operator";
+
+/// Someone who has proved to belong to a workspace.
+#[derive(Debug, Clone)]
+pub struct Actor {
+    pub(super) workspace: WorkspaceId,
+    pub(super) role: Role,
+    pub(super) id: String,
+    /// For the audit log.
+    pub(super) name: String,
+    /// They themselves, or whoever made their token.
+    pub(super) person: Option<PersonId>,
+}
+
+impl Actor {
+    /// Whoever can open the database can do anything.
+    pub async fn operator(gateway: &Gateway, slug: &str) -> Result<Self> {
+        let workspaces = gateway.store.read(store::workspace::all).await?;
+        let found = workspaces.iter().find(|workspace| workspace.slug == slug).ok_or_else(|| {
+            let known: Vec<_> = workspaces.iter().map(|workspace| format!("`{}`", workspace.slug)).collect();
+            let mend =
+                if known.is_empty() { "`sotto apply` makes one".to_owned() } else { format!("use {}", known.join(" or ")) };
+            Error::NotFound(format!("workspace `{slug}`; {mend}"))
+        })?;
+        Ok(Self::operator_of(found.id))
+    }
+
+    pub(super) fn operator_of(workspace: WorkspaceId) -> Self {
+        Self { workspace, role: Role::Owner, id: OPERATOR.to_owned(), name: "The operator".to_owned(), person: None }
+    }
+
+    pub(super) fn of(person: &Person, workspace: WorkspaceId, role: Role) -> Self {
+        let name = format!("{} ({})", person.name, person.email);
+        Self { workspace, role, id: person.id.to_string(), name, person: Some(person.id) }
+    }
+
+    pub(super) fn is_operator(&self) -> bool {
+        self.id == OPERATOR
+    }
+
+    pub fn is(&self, role: Role) -> bool {
+        self.role >= role
+    }
+
+    /// The workspace, if the role is high enough.
+    pub fn acting_as(&self, role: Role) -> Result<WorkspaceId> {
+        if self.is(role) { Ok(self.workspace) } else { Err(Error::Forbidden(role)) }
+    }
+
+    /// As [`Self::acting_as`], with the workspace's set-up.
+    pub fn workspace(&self, gateway: &Gateway, role: Role) -> Result<Arc<Workspace>> {
+        gateway.catalog.get(self.acting_as(role)?).ok_or_else(|| Error::NotFound("such workspace".to_owned()))
+    }
+}

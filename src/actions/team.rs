@@ -1,0 +1,142 @@
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::setup::edit;
+use super::{Actor, Error, Result, missing};
+use crate::domain::limits::Limits;
+use crate::domain::person;
+use crate::domain::plan::Responder;
+use crate::domain::role::Role;
+use crate::domain::setup::{Gates, Setup, new_key};
+use crate::domain::team::{Connection, Team};
+use crate::gateway::{Gateway, Tx};
+
+/// What is left out stays as it is, and an empty text goes back to its default.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TeamChange {
+    pub name: Option<String>,
+    pub fallback_reply: Option<String>,
+    pub hand_off_reply: Option<String>,
+    pub limits: Option<Limits>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ConnectionInput {
+    pub alias: String,
+    pub hint: String,
+    /// Approves this connection too, if the team is still at this revision.
+    pub approve_revision: Option<i64>,
+}
+
+pub fn check_gates(gates: &Gates) -> Result<()> {
+    if !gates.early_access {
+        return Err(Error::NotFound("such page".to_owned()));
+    }
+    gates.teams_in_plan.then_some(()).ok_or(Error::NotInPlan)
+}
+
+/// Returns the key.
+pub async fn create(gateway: &Arc<Gateway>, actor: &Actor, coordinator: String, name: String) -> Result<String> {
+    edit_teams(gateway, actor, move |_, setup| {
+        let name = optional_name(&name)?;
+        let key = new_key(name.as_deref().unwrap_or(&coordinator), "team", |key| setup.teams.contains_key(key));
+        setup.teams.insert(key.clone(), Team { name, ..Team::led_by(coordinator) });
+        Ok(key)
+    })
+    .await
+}
+
+pub async fn change(gateway: &Arc<Gateway>, actor: &Actor, key: &str, change: TeamChange) -> Result<()> {
+    edit_one(gateway, actor, key, move |team| {
+        let TeamChange { name, fallback_reply, hand_off_reply, limits } = change;
+        if let Some(name) = name {
+            team.name = optional_name(&name)?;
+        }
+        for (stored, given) in [(&mut team.fallback_reply, fallback_reply), (&mut team.hand_off_reply, hand_off_reply)] {
+            if let Some(text) = given {
+                *stored = Some(text).filter(|text| !text.trim().is_empty());
+            }
+        }
+        team.limits = limits.unwrap_or(team.limits);
+        Ok(())
+    })
+    .await
+}
+
+/// Adds a teammate, or edits its connection. Either is pending.
+pub async fn connect(gateway: &Arc<Gateway>, actor: &Actor, key: &str, agent: String, input: ConnectionInput) -> Result<()> {
+    edit_one(gateway, actor, key, move |team| {
+        let (alias, hint) = (input.alias.trim().to_owned(), input.hint.trim().to_owned());
+        let mut connection = Connection { agent, alias, hint, approved: false };
+        input.approve_revision.map_or(Ok(()), |seen| check_revision(team, seen))?;
+        connection.approved = input.approve_revision.is_some() || team.has_approved(&team.coordinator, &connection);
+        match team.specialists.iter_mut().find(|each| each.agent == connection.agent) {
+            Some(stored) => *stored = connection,
+            None => team.specialists.push(connection),
+        }
+        Ok(())
+    })
+    .await
+}
+
+/// It needs no approval, since it only takes something away.
+pub async fn disconnect(gateway: &Arc<Gateway>, actor: &Actor, key: &str, agent: String) -> Result<()> {
+    edit_one(gateway, actor, key, move |team| {
+        team.connection(&agent).ok_or_else(|| missing("teammate", &agent))?;
+        team.specialists.retain(|connection| connection.agent != agent);
+        Ok(())
+    })
+    .await
+}
+
+pub async fn approve(gateway: &Arc<Gateway>, actor: &Actor, key: &str, seen_revision: i64) -> Result<()> {
+    edit_one(gateway, actor, key, move |team| {
+        check_revision(team, seen_revision)?;
+        team.specialists.iter_mut().for_each(|connection| connection.approved = true);
+        Ok(())
+    })
+    .await
+}
+
+/// Its agents stay, and its coordinator answers its channels alone.
+pub async fn disband(gateway: &Arc<Gateway>, actor: &Actor, key: String) -> Result<()> {
+    edit_teams(gateway, actor, move |_, setup| {
+        let (team, responder) = (setup.teams.remove(&key).ok_or_else(|| missing("team", &key))?, Responder::Team(key));
+        for channel in setup.channels.values_mut().filter(|channel| channel.responder == responder) {
+            channel.responder = Responder::Agent(team.coordinator.clone());
+        }
+        Ok(())
+    })
+    .await
+}
+
+fn check_revision(team: &Team, seen: i64) -> Result<()> {
+    let stale = || Error::Conflict("the plan changed after you opened it, so nothing was approved; review it again".to_owned());
+    (team.revision == seen).then_some(()).ok_or_else(stale)
+}
+
+fn optional_name(typed: &str) -> Result<Option<String>> {
+    Ok((!typed.trim().is_empty()).then(|| person::name("name", typed)).transpose()?)
+}
+
+async fn edit_one(
+    gateway: &Arc<Gateway>,
+    actor: &Actor,
+    key: &str,
+    work: impl FnOnce(&mut Team) -> Result<()> + Send + 'static,
+) -> Result<()> {
+    let key = key.to_owned();
+    edit_teams(gateway, actor, move |_, setup| work(setup.teams.get_mut(&key).ok_or_else(|| missing("team", &key))?)).await
+}
+
+pub(super) async fn edit_teams<T: Send + 'static>(
+    gateway: &Arc<Gateway>,
+    actor: &Actor,
+    work: impl FnOnce(&mut Tx<'_>, &mut Setup) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    edit(gateway, actor, Role::Admin, |tx, setup| check_gates(&setup.gates).and_then(|()| work(tx, setup))).await
+}

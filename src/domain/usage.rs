@@ -1,0 +1,173 @@
+//! What a workspace has used, by day, and what that costs at its owner's prices.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use diesel::Queryable;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::budget::Budget;
+use super::calendar::{Month, date_of};
+use super::column::named_enum;
+use super::money::Money;
+use super::plan::Model;
+use super::receipt::{Outcome, Step};
+
+/// Where something was used. What does not apply is empty: a test has no channel, and a delivery no agent.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Queryable)]
+pub struct Place {
+    pub day: i64,
+    pub responder: String,
+    pub channel: String,
+    pub agent: String,
+    pub model: String,
+    pub is_specialist: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, Queryable)]
+pub struct Counts {
+    /// A coordinator's turns, or a specialist's consultations. The next three are about those.
+    pub answers: i64,
+    pub hand_offs: i64,
+    pub limits_met: i64,
+    pub duration_ms: i64,
+    pub input_tokens: i64,
+    pub output_tokens: i64,
+    pub whatsapp_messages: i64,
+}
+
+pub struct EndedTurn {
+    /// That of its coordinator, without a model.
+    pub place: Place,
+    pub outcome: Outcome,
+    pub met_limit: bool,
+    pub duration_ms: i64,
+    pub steps: Vec<Step>,
+}
+
+impl EndedTurn {
+    pub fn add_to(self, rows: &mut BTreeMap<Place, Counts>) {
+        let big = |count: usize| i64::try_from(count).unwrap_or_default();
+        let mut lead = self.place.clone();
+        for step in &self.steps {
+            let is_specialist = !step.is_coordinator_call();
+            let place = Place { agent: step.agent.clone(), model: step.model.clone(), is_specialist, ..self.place.clone() };
+            if !is_specialist {
+                lead.clone_from(&place);
+            }
+            let (counts, output) = (rows.entry(place).or_default(), step.usage.map_or(0, |usage| usage.output));
+            counts.input_tokens += big(step.tokens.saturating_sub(output));
+            counts.output_tokens += big(output);
+            if is_specialist {
+                counts.answers += i64::from(step.consultation().is_some());
+                counts.limits_met += i64::from(step.limit().is_some());
+                counts.duration_ms += big(step.duration_ms);
+            }
+        }
+        if self.outcome != Outcome::Cancelled {
+            let counts = rows.entry(lead).or_default();
+            counts.answers += 1;
+            counts.hand_offs += i64::from(self.outcome == Outcome::HandedOff);
+            counts.limits_met += i64::from(self.met_limit);
+            counts.duration_ms += self.duration_ms;
+        }
+    }
+}
+
+named_enum! {
+    pub enum Grouping { Day, Team, Specialist, Channel }
+}
+
+/// By specialist, the limits met and the duration are those of the consultations.
+#[derive(Debug, Clone, Copy, Default, Serialize, JsonSchema)]
+pub struct Totals {
+    pub turns: i64,
+    pub consultations: i64,
+    pub hand_offs: i64,
+    pub limits_met: i64,
+    pub average_duration_ms: i64,
+    pub tokens: i64,
+    pub whatsapp_messages: i64,
+    pub cost: Money,
+}
+
+pub struct Line {
+    pub place: Place,
+    pub counts: Counts,
+    pub cost: Money,
+}
+
+/// One month.
+pub struct Report {
+    pub month: Month,
+    pub lines: Vec<Line>,
+    /// Models that used tokens and have no price.
+    pub unpriced: BTreeSet<String>,
+}
+
+impl Report {
+    /// `rows` are in the order of their days, since a month's first messages are the free ones.
+    pub fn new(month: Month, rows: Vec<(Place, Counts)>, budget: &Budget) -> Self {
+        let (mut free, mut unpriced) = (HashMap::new(), BTreeSet::new());
+        let line = |(place, counts): (Place, Counts)| {
+            let price = budget.prices.get(&place.model).copied().unwrap_or_else(|| {
+                if counts.input_tokens > 0 && place.model.parse() != Ok(Model::Builtin) {
+                    unpriced.insert(place.model.clone());
+                }
+                Default::default()
+            });
+            let mut cost = price.input.per_million(counts.input_tokens).plus(price.output.per_million(counts.output_tokens));
+            if counts.whatsapp_messages > 0 {
+                let free = free.entry(place.channel.clone()).or_insert(i64::from(budget.whatsapp_free));
+                let billed = (counts.whatsapp_messages - *free).max(0);
+                *free -= counts.whatsapp_messages - billed;
+                cost = cost.plus(Money(budget.whatsapp_message.0.saturating_mul(billed)));
+            }
+            Line { place, counts, cost }
+        };
+        let lines = rows.into_iter().map(line).collect();
+        Self { month, lines, unpriced }
+    }
+
+    pub fn total(&self) -> Totals {
+        sum(&self.lines, false)
+    }
+
+    /// Without agents that answer alone.
+    pub fn of_teams(&self) -> Totals {
+        sum(self.lines.iter().filter(|line| line.place.responder.starts_with("team:")), false)
+    }
+
+    pub fn by(&self, grouping: Grouping) -> BTreeMap<String, Totals> {
+        let mut groups: BTreeMap<(i64, &str), Vec<&Line>> = BTreeMap::new();
+        for line in &self.lines {
+            let Place { day, responder, channel, agent, is_specialist, .. } = &line.place;
+            let key = match grouping {
+                Grouping::Day => (*day, ""),
+                Grouping::Team if !responder.is_empty() => (0, responder.as_str()),
+                Grouping::Specialist if *is_specialist => (0, agent.as_str()),
+                Grouping::Channel => (0, channel.as_str()),
+                _ => continue,
+            };
+            groups.entry(key).or_default().push(line);
+        }
+        let name = |(day, name): (i64, &str)| if grouping == Grouping::Day { date_of(day).to_string() } else { name.to_owned() };
+        groups.into_iter().map(|(key, lines)| (name(key), sum(lines, grouping == Grouping::Specialist))).collect()
+    }
+}
+
+fn sum<'a>(lines: impl IntoIterator<Item = &'a Line>, of_specialists: bool) -> Totals {
+    let (mut totals, mut timed, mut duration_ms) = (Totals::default(), 0, 0);
+    for Line { place, counts, cost } in lines {
+        *(if place.is_specialist { &mut totals.consultations } else { &mut totals.turns }) += counts.answers;
+        if place.is_specialist == of_specialists {
+            (timed, duration_ms) = (timed + counts.answers, duration_ms + counts.duration_ms);
+            totals.limits_met += counts.limits_met;
+        }
+        totals.hand_offs += counts.hand_offs;
+        totals.tokens += counts.input_tokens + counts.output_tokens;
+        totals.whatsapp_messages += counts.whatsapp_messages;
+        totals.cost = totals.cost.plus(*cost);
+    }
+    Totals { average_duration_ms: duration_ms.checked_div(timed).unwrap_or(0), ..totals }
+}

@@ -1,0 +1,119 @@
+//! Usage by day, and what waits to be counted into it.
+
+use diesel::prelude::*;
+use diesel::{delete, insert_into, update};
+use uuid::Uuid;
+
+use super::schema::{channels, conversations, deliveries, standings, turns, usage};
+use super::{Conn, Result, big};
+use crate::domain::calendar::{Month, day_of};
+use crate::domain::clock::Timestamp;
+use crate::domain::id::{ConversationId, WorkspaceId};
+use crate::domain::receipt::{Limit, Outcome};
+use crate::domain::usage::{Counts, EndedTurn, Place};
+
+#[derive(Queryable)]
+struct TurnRow {
+    key: (ConversationId, i64),
+    started_at: Timestamp,
+    responder: String,
+    channel: Option<String>,
+    outcome: Option<Outcome>,
+    limit: Option<Limit>,
+    duration_ms: Option<i64>,
+}
+
+pub fn waiting_workspaces(c: &mut Conn) -> Result<Vec<WorkspaceId>> {
+    let with_turns = turns::table.filter(turns::uncounted.is_not_null()).select(turns::workspace_id);
+    Ok(q!(c, with_turns.union(deliveries::table.select(deliveries::workspace_id)).load(c))?)
+}
+
+/// Marks them as counted. The caller holds the workspace's standing.
+pub fn take_turns(c: &mut Conn, workspace: WorkspaceId, most: usize) -> Result<Vec<EndedTurn>> {
+    let waiting = turns::table.filter(turns::workspace_id.eq(workspace)).filter(turns::uncounted.is_not_null());
+    let place = (turns::conversation_id, turns::number);
+    let columns = (
+        place,
+        turns::started_at,
+        turns::responder,
+        channels::key.nullable(),
+        turns::outcome,
+        turns::limit_met,
+        turns::duration_ms,
+    );
+    let query = waiting.inner_join(conversations::table.left_join(channels::table)).limit(big(most)).select(columns);
+    let rows: Vec<TurnRow> = q!(c, query.load(c))?;
+    let take = |TurnRow { key, started_at, responder, channel, outcome, limit, duration_ms }| {
+        q!(c, update(turns::table.find(key)).set(turns::uncounted.eq(None::<bool>)).execute(c))?;
+        Ok(EndedTurn {
+            place: Place { day: day_of(started_at), responder, channel: channel.unwrap_or_default(), ..Place::default() },
+            outcome: outcome.unwrap_or(Outcome::Cancelled),
+            met_limit: limit.is_some(),
+            duration_ms: duration_ms.unwrap_or_default(),
+            steps: super::turn::steps(c, key.0, key.1)?,
+        })
+    };
+    rows.into_iter().map(take).collect()
+}
+
+pub fn add_delivery(c: &mut Conn, workspace: WorkspaceId, channel: &str, now: Timestamp) -> Result<()> {
+    let (id, place) = (Uuid::now_v7(), (deliveries::channel.eq(channel), deliveries::day.eq(day_of(now))));
+    let row = (deliveries::id.eq(id.as_bytes().as_slice()), deliveries::workspace_id.eq(workspace), place);
+    q!(c, insert_into(deliveries::table).values(row).execute(c))?;
+    Ok(())
+}
+
+pub fn take_deliveries(c: &mut Conn, workspace: WorkspaceId) -> Result<Vec<Place>> {
+    let taking = delete(deliveries::table.filter(deliveries::workspace_id.eq(workspace)));
+    let rows: Vec<(i64, String)> = q!(c, taking.returning((deliveries::day, deliveries::channel)).load(c))?;
+    Ok(rows.into_iter().map(|(day, channel)| Place { day, channel, ..Place::default() }).collect())
+}
+
+pub fn add(c: &mut Conn, workspace: WorkspaceId, place: &Place, counts: &Counts) -> Result<()> {
+    use super::schema::usage::dsl::*;
+    macro_rules! add {
+        ($($count:ident),*) => {{
+            let at = (workspace_id.eq(workspace), day.eq(place.day), responder.eq(&place.responder), channel.eq(&place.channel));
+            let by = (agent.eq(&place.agent), model.eq(&place.model), is_specialist.eq(place.is_specialist));
+            let adding = insert_into(usage).values((at, by, $($count.eq(counts.$count)),*)).on_conflict(usage.primary_key());
+            q!(c, adding.do_update().set(($($count.eq($count + counts.$count)),*)).execute(c))
+        }};
+    }
+    add!(answers, hand_offs, limits_met, duration_ms, input_tokens, output_tokens, whatsapp_messages)?;
+    Ok(())
+}
+
+/// In the order of their days.
+pub fn of_month(c: &mut Conn, workspace: WorkspaceId, month: Month) -> Result<Vec<(Place, Counts)>> {
+    use super::schema::usage::dsl::*;
+    let place = (day, responder, channel, agent, model, is_specialist);
+    let counts = (answers, hand_offs, limits_met, duration_ms, input_tokens, output_tokens, whatsapp_messages);
+    let query = usage.filter(workspace_id.eq(workspace)).filter(day.between(month.days().start, month.days().end - 1));
+    Ok(q!(c, query.order(place).select((place, counts)).load(c))?)
+}
+
+/// Whether a turn has ever run: as a test, and for a customer.
+pub fn has_run(c: &mut Conn, workspace: WorkspaceId) -> Result<(bool, bool)> {
+    let days = usage::table.filter(usage::workspace_id.eq(workspace)).select(usage::day);
+    let test = q!(c, days.filter(usage::channel.eq("")).first::<i64>(c)).optional()?;
+    Ok((test.is_some(), q!(c, days.filter(usage::channel.ne("")).first::<i64>(c)).optional()?.is_some()))
+}
+
+/// The share of its cap that the workspace has used in `month`.
+pub fn percent(c: &mut Conn, workspace: WorkspaceId, month: Month) -> Result<i64> {
+    let query = standings::table.find(workspace).filter(standings::month.eq(month.days().start));
+    Ok(q!(c, query.select(standings::percent).get_result(c)).optional()?.unwrap_or(0))
+}
+
+pub fn lock_standing(c: &mut Conn, workspace: WorkspaceId) -> Result<()> {
+    let id = standings::workspace_id.eq(workspace);
+    let row = (id, standings::month.eq(0), standings::percent.eq(0));
+    q!(c, insert_into(standings::table).values(row).on_conflict(standings::workspace_id).do_update().set(id).execute(c))?;
+    Ok(())
+}
+
+pub fn set_percent(c: &mut Conn, workspace: WorkspaceId, month: Month, percent: i64) -> Result<()> {
+    let values = (standings::month.eq(month.days().start), standings::percent.eq(percent));
+    q!(c, update(standings::table.find(workspace)).set(values).execute(c))?;
+    Ok(())
+}

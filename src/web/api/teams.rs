@@ -1,0 +1,165 @@
+use actix_web::http::StatusCode;
+use actix_web::web::{Data, Json, Path};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Body, Done, Page};
+use crate::actions::team::{self as action, ConnectionInput, TeamChange};
+use crate::actions::{self, Actor};
+use crate::domain::limits::Limits;
+use crate::domain::plan::{Model, Responder};
+use crate::domain::role::Role;
+use crate::domain::setup::Setup;
+use crate::domain::team::{Connection, Team};
+use crate::gateway::catalog::Workspace;
+use crate::web::Site;
+use crate::web::error::{HttpError, HttpResult};
+use std::sync::Arc;
+
+#[derive(Deserialize)]
+pub(super) struct One {
+    pub team: String,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Teammate {
+    team: String,
+    agent: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct TeamView {
+    key: String,
+    name: String,
+    revision: i64,
+    coordinator: String,
+    specialists: Vec<SpecialistView>,
+    limits: Limits,
+    fallback_reply: Option<String>,
+    hand_off_reply: Option<String>,
+    live_on: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct SpecialistView {
+    agent: String,
+    alias: String,
+    hint: String,
+    /// `pending` or `approved`.
+    status: &'static str,
+    active: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct NewTeam {
+    coordinator: String,
+    #[serde(default)]
+    name: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ReadyTeam {
+    #[serde(default)]
+    model: Model,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Approval {
+    /// The one that was reviewed.
+    revision: i64,
+}
+
+pub(super) async fn list(actor: Actor, site: Data<Site>) -> HttpResult<Json<Page<TeamView>>> {
+    let setup = &with_teams(&actor, &site)?.setup;
+    Ok(Page::whole(setup.teams.iter().map(|(key, team)| view(setup, key, team))))
+}
+
+pub(super) async fn show(actor: Actor, one: Path<One>, site: Data<Site>) -> HttpResult<Json<TeamView>> {
+    find(&actor, &site, &one.team)
+}
+
+pub(super) async fn create(actor: Actor, Body(new): Body<NewTeam>, site: Data<Site>) -> HttpResult<(Json<TeamView>, StatusCode)> {
+    let key = action::create(&site.gateway, &actor, new.coordinator, new.name).await?;
+    Ok((find(&actor, &site, &key)?, StatusCode::CREATED))
+}
+
+pub(super) async fn add_ready(
+    actor: Actor,
+    Body(ready): Body<ReadyTeam>,
+    site: Data<Site>,
+) -> HttpResult<(Json<TeamView>, StatusCode)> {
+    let key = actions::sample::add_ready_team(&site.gateway, &actor, ready.model).await?;
+    Ok((find(&actor, &site, &key)?, StatusCode::CREATED))
+}
+
+pub(super) async fn change(
+    actor: Actor,
+    one: Path<One>,
+    change: Body<TeamChange>,
+    site: Data<Site>,
+) -> HttpResult<Json<TeamView>> {
+    action::change(&site.gateway, &actor, &one.team, change.0).await?;
+    find(&actor, &site, &one.team)
+}
+
+pub(super) async fn disband(actor: Actor, one: Path<One>, site: Data<Site>) -> HttpResult<Done> {
+    Ok(action::disband(&site.gateway, &actor, one.team.clone()).await.map(|()| Done)?)
+}
+
+pub(super) async fn connect(
+    actor: Actor,
+    one: Path<Teammate>,
+    input: Body<ConnectionInput>,
+    site: Data<Site>,
+) -> HttpResult<Json<TeamView>> {
+    action::connect(&site.gateway, &actor, &one.team, one.agent.clone(), input.0).await?;
+    find(&actor, &site, &one.team)
+}
+
+pub(super) async fn disconnect(actor: Actor, one: Path<Teammate>, site: Data<Site>) -> HttpResult<Json<TeamView>> {
+    action::disconnect(&site.gateway, &actor, &one.team, one.agent.clone()).await?;
+    find(&actor, &site, &one.team)
+}
+
+pub(super) async fn approve(
+    actor: Actor,
+    one: Path<One>,
+    approval: Body<Approval>,
+    site: Data<Site>,
+) -> HttpResult<Json<TeamView>> {
+    action::approve(&site.gateway, &actor, &one.team, approval.0.revision).await?;
+    find(&actor, &site, &one.team)
+}
+
+fn with_teams(actor: &Actor, site: &Site) -> HttpResult<Arc<Workspace>> {
+    let workspace = actor.workspace(&site.gateway, Role::Agent)?;
+    action::check_gates(&workspace.setup.gates)?;
+    Ok(workspace)
+}
+
+pub(super) fn find(actor: &Actor, site: &Site, key: &str) -> HttpResult<Json<TeamView>> {
+    let setup = &with_teams(actor, site)?.setup;
+    setup.teams.get(key).map(|team| Json(view(setup, key, team))).ok_or_else(HttpError::not_found)
+}
+
+fn view(setup: &Setup, key: &str, team: &Team) -> TeamView {
+    let Team { coordinator, fallback_reply, hand_off_reply, limits, specialists, revision, .. } = team.clone();
+    let specialist = |Connection { agent, alias, hint, approved }| {
+        let active = setup.agents.get(&agent).is_some_and(|agent| agent.active);
+        SpecialistView { agent, alias, hint, status: if approved { "approved" } else { "pending" }, active }
+    };
+    TeamView {
+        key: key.to_owned(),
+        name: setup.team_name(key).to_owned(),
+        specialists: specialists.into_iter().map(specialist).collect(),
+        live_on: setup.live_on(&Responder::Team(key.to_owned())).into_iter().map(str::to_owned).collect(),
+        revision,
+        coordinator,
+        limits,
+        fallback_reply,
+        hand_off_reply,
+    }
+}

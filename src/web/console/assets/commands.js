@@ -1,0 +1,60 @@
+// The command bar and the keys. The server's list of links is the one table behind both.
+const SEQUENCE_MS = 1500;
+
+/** @param {HTMLDialogElement} bar */
+function startCommands(bar) {
+  const input = /** @type {HTMLInputElement} */ (bar.querySelector('input'));
+  const links = [...bar.querySelectorAll('a')];
+  let matches = links;
+  let chosen = 0;
+  let last = { key: '', at: 0 };
+
+  /** @param {number} index */
+  function choose(index) {
+    chosen = (index + matches.length) % matches.length;
+    for (const link of links) link.classList.toggle('chosen', link === matches[chosen]);
+    matches[chosen]?.scrollIntoView({ block: 'nearest' });
+  }
+
+  function filter() {
+    const words = input.value.toLowerCase().split(' ');
+    matches = links.filter((link) => words.every((word) => link.textContent?.toLowerCase().includes(word)));
+    for (const link of links) link.parentElement?.toggleAttribute('hidden', !matches.includes(link));
+    bar.querySelector('.none')?.toggleAttribute('hidden', matches.length > 0);
+    choose(0);
+  }
+
+  function open() {
+    input.value = '';
+    bar.showModal();
+    filter();
+  }
+
+  input.addEventListener('input', filter);
+  input.addEventListener('keydown', (event) => {
+    if (event.isComposing) return;
+    if (event.key === 'Enter') matches[chosen]?.click();
+    else if (event.key === 'ArrowDown') choose(chosen + 1);
+    else if (event.key === 'ArrowUp') choose(chosen - 1);
+    else return;
+    event.preventDefault();
+  });
+  document.querySelector('#open-commands')?.addEventListener('click', open);
+  document.addEventListener('keydown', (event) => {
+    const target = event.composedPath()[0];
+    const isTyping = event.isComposing || (target instanceof Element && target.matches('input, textarea, select'));
+    const hasModifier = event.ctrlKey || event.metaKey || event.altKey;
+    const isSingleKey = !isTyping && !hasModifier && document.documentElement.dataset.singleKeys !== 'off';
+    if (((event.ctrlKey || event.metaKey) && event.key === 'k') || (isSingleKey && ['/', '?'].includes(event.key))) {
+      event.preventDefault();
+      open();
+    } else if (isSingleKey) {
+      const keys = event.timeStamp - last.at < SEQUENCE_MS ? `${last.key} ${event.key}` : event.key;
+      last = { key: event.key, at: event.timeStamp };
+      links.find((link) => link.dataset.keys === keys)?.click();
+    }
+  });
+}
+
+for (const bar of document.querySelectorAll('dialog')) startCommands(bar);
+document.querySelector('.rail [aria-current]')?.scrollIntoView({ block: 'nearest', inline: 'center' });

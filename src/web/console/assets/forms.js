@@ -1,0 +1,62 @@
+// Comforts for forms, all of which work without them.
+const COPIED_MS = 1500;
+
+/** @param {HTMLElement} fields */
+function startModelPicker(fields) {
+  const provider = /** @type {HTMLSelectElement} */ (fields.querySelector('select'));
+  async function follow() {
+    const key = provider.value;
+    fields.querySelector('input')?.parentElement?.toggleAttribute('hidden', !key);
+    const response = key ? await fetch(`${fields.dataset.models}/${key}/models`).catch(() => null) : null;
+    /** @type {string[]} */
+    const names = (await response?.json().catch(() => [])) ?? [];
+    if (key === provider.value) fields.querySelector('datalist')?.replaceChildren(...names.map((name) => new Option(name)));
+  }
+  provider.addEventListener('change', follow);
+  follow();
+}
+
+/** @param {HTMLButtonElement} button */
+async function copy(button) {
+  // A page without HTTPS has no clipboard, so the text is selected too.
+  getSelection()?.selectAllChildren(button.previousElementSibling ?? button);
+  if (!navigator.clipboard) return;
+  await navigator.clipboard.writeText(button.dataset.copy ?? '');
+  button.textContent = 'Copied';
+  setTimeout(() => button.replaceChildren('Copy'), COPIED_MS);
+}
+
+for (const fields of document.querySelectorAll('div')) if (fields.dataset.models) startModelPicker(fields);
+
+document.addEventListener('click', ({ target }) => {
+  const menu = document.querySelector('.menu');
+  if (target instanceof Node && !menu?.contains(target)) menu?.removeAttribute('open');
+  if (!(target instanceof HTMLButtonElement)) return;
+  if ('copy' in target.dataset) copy(target);
+  const text = target.form?.querySelector('textarea');
+  if (text && 'suggest' in target.dataset) {
+    text.value = target.textContent ?? '';
+    target.form?.requestSubmit();
+  }
+});
+
+document.addEventListener('keydown', (event) => {
+  const { target } = event;
+  if (event.key === 'Escape') document.querySelector('.menu')?.removeAttribute('open');
+  if (event.key !== 'Enter' || event.isComposing || !(target instanceof HTMLTextAreaElement)) return;
+  if (event.ctrlKey || event.metaKey || ('enterSends' in target.dataset && !event.shiftKey)) {
+    event.preventDefault();
+    target.form?.requestSubmit();
+  }
+});
+
+// A double click would create two of something.
+document.addEventListener('submit', (event) => {
+  const form = /** @type {HTMLFormElement} */ (event.target);
+  if (form.ariaBusy) event.preventDefault();
+  form.ariaBusy = 'true';
+});
+addEventListener('pageshow', () => {
+  for (const form of document.forms) form.ariaBusy = null;
+  for (const text of document.querySelectorAll('textarea')) if ('resume' in text.dataset) text.focus({ preventScroll: true });
+});

@@ -1,0 +1,80 @@
+//! One table of what a person can reach. It feeds the navigation, the command bar and the keys.
+
+use maud::{Markup, html};
+
+use super::parts::icon;
+use super::visit::Desk;
+use crate::domain::role::Role::{self, Admin, Agent, Owner};
+
+pub struct Place {
+    pub label: &'static str,
+    pub path: &'static str,
+    pub icon: &'static str,
+    role: Role,
+    keys: &'static str,
+    /// The first parts of the other paths that belong to it.
+    owns: &'static [&'static str],
+}
+
+#[rustfmt::skip]
+const PLACES: &[Place] = &[
+    Place { label: "Overview", path: "", icon: "home", role: Agent, keys: "g o", owns: &[] },
+    Place { label: "Teams", path: "teams", icon: "team", role: Agent, keys: "g t", owns: &["new-team", "ready-team", "watch-it-work"] },
+    Place { label: "Agents", path: "agents", icon: "agent", role: Agent, keys: "g a", owns: &["new-agent"] },
+    Place { label: "Channels", path: "channels", icon: "web", role: Agent, keys: "g c", owns: &["new-channel"] },
+    Place { label: "Providers", path: "providers", icon: "provider", role: Admin, keys: "g m", owns: &["new-provider"] },
+    Place { label: "Usage", path: "usage", icon: "usage", role: Admin, keys: "g u", owns: &["budget"] },
+    Place { label: "People", path: "people", icon: "person", role: Admin, keys: "g p", owns: &[] },
+    Place { label: "API tokens", path: "tokens", icon: "key", role: Admin, keys: "g k", owns: &[] },
+    Place { label: "Audit log", path: "audit", icon: "list", role: Admin, keys: "g l", owns: &[] },
+    Place { label: "Settings", path: "settings", icon: "settings", role: Owner, keys: "g s", owns: &["new-workspace"] },
+];
+
+const ACTIONS: &[(&str, &str, Role)] = &[
+    ("New team", "new-team", Admin),
+    ("New agent", "new-agent", Admin),
+    ("Add a provider", "new-provider", Admin),
+    ("Add web chat", "new-channel/web", Admin),
+    ("Invite a person", "people", Admin),
+    ("Prices and monthly cap", "budget", Owner),
+    ("Watch it work", "watch-it-work", Agent),
+];
+
+impl Place {
+    pub fn is_current(&self, desk: &Desk) -> bool {
+        let first = desk.request.path().split('/').nth(3).unwrap_or_default();
+        first == self.path || self.owns.contains(&first)
+    }
+}
+
+pub fn places(desk: &Desk) -> impl Iterator<Item = &'static Place> {
+    PLACES.iter().filter(|place| desk.actor.is(place.role) && (place.path != "teams" || desk.setup().gates.early_access))
+}
+
+pub fn bar(desk: &Desk) -> Markup {
+    let (setup, has_teams) = (desk.setup(), desk.setup().gates.allow_teams());
+    let row = |symbol: &str, label: &str, url: String, kind: &str| {
+        html! { li { a href=(url) { (icon(symbol)) span { (label) } span.muted { (kind) } } } }
+    };
+    let is_open = |(_, path, role): &&(&str, &str, Role)| {
+        desk.actor.is(*role) && (has_teams || !matches!(*path, "new-team" | "watch-it-work"))
+    };
+    html! {
+        dialog #commands aria-label="Commands" closedby="any" {
+            input type="search" aria-label="Search pages, actions, teams, agents and channels" placeholder="Go to, or do…" autofocus;
+            ul {
+                @for place in places(desk) {
+                    li { a href=(desk.url(place.path)) data-keys=(place.keys) { (icon(place.icon)) span { (place.label) } kbd { (place.keys) } } }
+                }
+                @for (label, path, _) in ACTIONS.iter().filter(is_open) { (row("plus", label, desk.url(path), "")) }
+                @for key in setup.teams.keys().filter(|_| has_teams) { (row("team", setup.team_name(key), desk.url(format!("teams/{key}")), "Team")) }
+                @if desk.manages() {
+                    @for (key, agent) in &setup.agents { (row("agent", &agent.name, desk.url(format!("agents/{key}")), "Agent")) }
+                    @for (key, channel) in &setup.channels { (row(&channel.kind, key, desk.url(format!("channels/{key}")), "Channel")) }
+                }
+                (row("person", "Account, theme and keys", "/account".to_owned(), ""))
+            }
+            p.muted.none hidden { "Nothing matches." }
+        }
+    }
+}

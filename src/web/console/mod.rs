@@ -1,0 +1,134 @@
+//! The console: pages that the server renders, and forms that work as plain HTML.
+
+mod account;
+mod agents;
+mod articles;
+mod assets;
+mod audit;
+mod channels;
+mod commands;
+mod cookies;
+mod form;
+mod guard;
+mod layout;
+mod links;
+mod overview;
+mod parts;
+mod people;
+mod providers;
+mod settings;
+mod sign_in;
+mod sso;
+mod teams;
+mod usage;
+mod visit;
+mod watch;
+
+use actix_web::http::Method;
+use actix_web::{FromRequest, Handler, HttpResponse, Responder};
+
+pub(super) use self::guard::{not_found, serve};
+use super::error::HttpResult;
+use super::route::{Access, Reader, Route};
+use crate::domain::role::Role;
+
+type Page = HttpResult<HttpResponse>;
+
+const ANYONE: Reader = Reader::Anyone;
+const SIGNED_IN: Reader = Reader::SignedIn;
+const AGENT: Reader = Reader::Member(Role::Agent);
+const ADMIN: Reader = Reader::Member(Role::Admin);
+const OWNER: Reader = Reader::Member(Role::Owner);
+
+pub(super) fn routes() -> Vec<Route> {
+    vec![
+        Route::get("/assets/{name}", assets::serve),
+        get("/", SIGNED_IN, overview::home),
+        get("/sign-in", ANYONE, sign_in::show),
+        post("/sign-in", ANYONE, sign_in::submit),
+        post("/sign-out", SIGNED_IN, sign_in::leave),
+        get("/forgot", ANYONE, sign_in::forgot),
+        post("/forgot", ANYONE, sign_in::mail_reset),
+        get("/link/{secret}", ANYONE, links::show),
+        post("/link/{secret}", ANYONE, links::submit),
+        get("/oidc/start", ANYONE, sso::start),
+        get("/oidc/callback", ANYONE, sso::finish),
+        get("/account", SIGNED_IN, account::show),
+        post("/account", SIGNED_IN, account::save),
+        post("/account/password", SIGNED_IN, account::change_password),
+        get("", AGENT, overview::show),
+        get("/teams", AGENT, teams::list::show),
+        get("/new-team", ADMIN, teams::new::show),
+        post("/new-team", ADMIN, teams::new::create),
+        get("/ready-team", ADMIN, teams::new::show_ready),
+        post("/ready-team", ADMIN, teams::new::add_ready),
+        get("/watch-it-work", AGENT, watch::demo::show),
+        get("/teams/{team}", AGENT, teams::page::show),
+        post("/teams/{team}/approve", ADMIN, teams::review::approve),
+        post("/teams/{team}/name", ADMIN, teams::settings::rename),
+        get("/teams/{team}/settings", ADMIN, teams::settings::show),
+        post("/teams/{team}/settings", ADMIN, teams::settings::save),
+        post("/teams/{team}/disband", ADMIN, teams::settings::disband),
+        get("/teams/{team}/teammate", ADMIN, teams::teammate::show),
+        post("/teams/{team}/teammate", ADMIN, teams::teammate::save),
+        post("/teams/{team}/teammates/{agent}/remove", ADMIN, teams::teammate::remove),
+        post("/teams/{team}/tests", ADMIN, teams::page::test),
+        get("/teams/{team}/events", AGENT, watch::events),
+        get("/agents", AGENT, agents::list),
+        get("/new-agent", ADMIN, agents::show),
+        post("/new-agent", ADMIN, agents::save),
+        get("/agents/{agent}", ADMIN, agents::show),
+        post("/agents/{agent}", ADMIN, agents::save),
+        post("/agents/{agent}/delete", ADMIN, agents::delete),
+        get("/agents/{agent}/article", ADMIN, articles::show),
+        post("/agents/{agent}/article", ADMIN, articles::save),
+        post("/agents/{agent}/article/remove", ADMIN, articles::remove),
+        get("/agents/{agent}/chat", ADMIN, watch::chat::show),
+        post("/agents/{agent}/tests", ADMIN, watch::chat::test),
+        get("/agents/{agent}/events", ADMIN, watch::events),
+        get("/providers", ADMIN, providers::list),
+        get("/new-provider", ADMIN, providers::show),
+        post("/new-provider", ADMIN, providers::save),
+        get("/providers/{provider}", ADMIN, providers::show),
+        post("/providers/{provider}", ADMIN, providers::save),
+        get("/providers/{provider}/models", ADMIN, providers::models),
+        post("/providers/{provider}/check", ADMIN, providers::check),
+        post("/providers/{provider}/remove", ADMIN, providers::remove),
+        get("/channels", AGENT, channels::list::show),
+        get("/new-channel/{kind}", ADMIN, channels::show),
+        post("/new-channel/{kind}", ADMIN, channels::save),
+        get("/channels/{channel}", ADMIN, channels::show),
+        post("/channels/{channel}", ADMIN, channels::save),
+        get("/channels/{channel}/preview", ADMIN, channels::connection::preview),
+        post("/channels/{channel}/check", ADMIN, channels::check),
+        post("/channels/{channel}/remove", ADMIN, channels::remove),
+        get("/usage", ADMIN, usage::show),
+        get("/usage.csv", ADMIN, usage::export),
+        get("/budget", OWNER, usage::budget::show),
+        post("/budget", OWNER, usage::budget::save),
+        get("/people", ADMIN, people::show),
+        post("/people", ADMIN, people::invite),
+        post("/people/{id}/role", ADMIN, people::set_role),
+        post("/people/{id}/remove", ADMIN, people::remove),
+        post("/invitations/{id}/withdraw", ADMIN, people::withdraw),
+        get("/tokens", ADMIN, settings::tokens),
+        post("/tokens", ADMIN, settings::create_token),
+        post("/tokens/{id}/revoke", ADMIN, settings::revoke_token),
+        get("/audit", ADMIN, audit::show),
+        get("/settings", OWNER, settings::show),
+        post("/settings", OWNER, settings::rename),
+        post("/new-workspace", OWNER, settings::create_workspace),
+    ]
+}
+
+fn get<F: Handler<Args, Output: Responder + 'static>, Args: FromRequest + 'static>(path: &str, by: Reader, handler: F) -> Route {
+    Route::new(Method::GET, &whole(path, by), Access::Page(by), handler)
+}
+
+fn post<F: Handler<Args, Output: Responder + 'static>, Args: FromRequest + 'static>(path: &str, by: Reader, handler: F) -> Route {
+    Route::new(Method::POST, &whole(path, by), Access::Page(by), handler)
+}
+
+fn whole(path: &str, reader: Reader) -> String {
+    if matches!(reader, Reader::Member(_)) { format!("/app/{{workspace}}{path}") } else { path.to_owned() }
+}

@@ -1,0 +1,166 @@
+use actix_web::HttpResponse;
+use maud::{Markup, html};
+use serde_json::Value;
+
+use super::Page;
+use super::form::{Form, Refusal};
+use super::parts::{avatar, back, confirm, counted, empty, heading, post_button};
+use super::visit::Desk;
+use crate::actions;
+use crate::actions::provider::{self as action, Slot};
+use crate::domain::plan::Model;
+use crate::domain::setup::Settings;
+use crate::providers::OPENAI;
+use crate::web::error::{HttpError, HttpResult};
+
+const KINDS: [(&str, &str); 2] =
+    [("openai-responses", "OpenAI"), ("openai", "A chat-completions server (Ollama, vLLM, OpenRouter…)")];
+const TEXTS: [&str; 3] = ["kind", "base_url", "reasoning_effort"];
+
+pub(super) async fn list(desk: Desk) -> Page {
+    let setup = desk.setup();
+    let new = html! { a.button.primary href=(desk.url("new-provider")) { "Add provider" } };
+    let users = |key: &str| {
+        setup.agents.values().filter(|it| matches!(&it.model, Model::Hosted { provider, .. } if provider == key)).count()
+    };
+    let content = html! {
+        (heading("Providers", "Where your agents' language models run.", html! { @if !setup.providers.is_empty() { (new) } }))
+        @if setup.providers.is_empty() {
+            (empty("provider", "Connect a language model", "Until then, agents use the built-in answerer, which quotes their knowledge as written.", new))
+        } @else {
+            ul.card.rows {
+                @for (key, provider) in &setup.providers {
+                    li {
+                        (avatar(key))
+                        div.grow {
+                            a.title href=(desk.url(format!("providers/{key}"))) { (key) }
+                            p.muted { (provider.open.get("base_url").and_then(Value::as_str).unwrap_or(OPENAI)) " · " (counted(users(key), "agent")) }
+                        }
+                        (post_button(&desk.url(format!("providers/{key}/check")), "Test"))
+                    }
+                }
+            }
+        }
+    };
+    desk.page("Providers", content)
+}
+
+fn stored(desk: &Desk) -> HttpResult<Option<&Settings>> {
+    desk.part("provider").map(|key| desk.setup().providers.get(key).ok_or_else(HttpError::not_found)).transpose()
+}
+
+pub(super) async fn show(desk: Desk) -> Page {
+    let values = stored(&desk)?.into_iter().flat_map(|settings| &settings.open);
+    page(&desk, &Form::of(values.map(|(key, value)| (key, value.as_str().map_or_else(|| value.to_string(), str::to_owned)))))
+        .await
+}
+
+pub(super) async fn save(desk: Desk, form: Form) -> Page {
+    let mut settings = stored(&desk)?.map(|stored| stored.open.clone()).unwrap_or_default();
+    settings.retain(|key, _| !TEXTS.contains(&key.as_str()) && key != "max_concurrent");
+    let typed = TEXTS.into_iter().chain(["api_key"]).filter(|key| !form.get(key).trim().is_empty());
+    settings.extend(typed.map(|key| (key.to_owned(), form.get(key).trim().into())));
+    settings.extend(form.is_on("forget_key").then(|| ("api_key".to_owned(), "".into())));
+    let slot = desk.part("provider").map_or_else(|| Slot::New(form.text("name")), |key| Slot::Key(key.to_owned()));
+    let saved = async {
+        settings.extend(
+            form.optional::<std::num::NonZeroU32>("max_concurrent")?.map(|most| ("max_concurrent".to_owned(), most.get().into())),
+        );
+        action::save(&desk.gateway, &desk.actor, slot, settings).await
+    };
+    match saved.await {
+        Ok(key) => test(&desk, &key).await,
+        Err(error) => form.conclude(Err(error), async |form| page(&desk, form).await).await,
+    }
+}
+
+pub(super) async fn check(desk: Desk) -> Page {
+    test(&desk, &desk.key("provider")).await
+}
+
+async fn test(desk: &Desk, key: &str) -> Page {
+    Ok(match action::check(&desk.gateway, &desk.actor, key).await {
+        Ok(models) => {
+            let notice = format!("`{key}` works, and lists {}. Pick one on an agent's page", counted(models.len(), "model"));
+            desk.go(&desk.url("providers"), &notice)
+        }
+        Err(error) => {
+            let fault = format!("`{key}` is saved, but its test failed: {}", Refusal::of(error)?.message);
+            desk.go_with_fault(&desk.url(format!("providers/{key}")), &fault)
+        }
+    })
+}
+
+/// For the model picker, which still takes a typed name where the provider lists none.
+pub(super) async fn models(desk: Desk) -> Page {
+    let listed = action::check(&desk.gateway, &desk.actor, &desk.key("provider")).await;
+    Ok(HttpResponse::Ok().json(listed.or_else(|error| Refusal::of(error).map(|_| Vec::new()))?))
+}
+
+pub(super) async fn remove(desk: Desk) -> Page {
+    let removed = action::remove(&desk.gateway, &desk.actor, desk.key("provider")).await;
+    desk.report(removed, &desk.url("providers"), "The provider is removed")
+}
+
+async fn page(desk: &Desk, form: &Form) -> Page {
+    let (key, has_key) = (desk.part("provider"), stored(desk)?.is_some_and(|settings| !settings.secrets.is_empty()));
+    let title = key.unwrap_or("Add provider");
+    let remove = key.map(|key| {
+        confirm(&desk.url(format!("providers/{key}/remove")), "Remove", &format!("Remove {key}?"), "Its key is forgotten.")
+    });
+    let content = html! {
+        (back(&desk.url("providers"), "Providers"))
+        (heading(title, "", remove.unwrap_or_default()))
+        div.split {
+            form.card.stack method="post" {
+                @if key.is_none() { (form.field("name", "Name").placeholder("openai")) }
+                (form.field("kind", "Kind").choices(KINDS))
+                (form.field("base_url", "Address").optional().placeholder(OPENAI).help("Leave it empty for OpenAI."))
+                (form.field("api_key", "API key").optional().secret(has_key).help("A local server may need none."))
+                details.stack open[form.has_error()] {
+                    summary { "More settings" }
+                    (form.field("max_concurrent", "Calls at once").number().optional().help("Calls past this number wait their turn."))
+                    (form.field("reasoning_effort", "Reasoning effort").optional().help("Such as `low`, for models that take one."))
+                    @if has_key { (form.field("forget_key", "Forget the stored key").switch()) }
+                }
+                (form.submit("Save and test"))
+            }
+            aside.help {
+                h2 { "Keys stay secret" } p { "They are stored encrypted, and never shown again. The test lists models, and costs nothing." }
+                h2 { "A server on your own network" } p { "The operator allows its address with " code { "SOTTO_ALLOW_NETWORKS" } "." }
+            }
+        }
+    };
+    desk.page(title, content)
+}
+
+/// Without `model`, the one that another agent uses, or else the first provider.
+pub fn fill_model(desk: &Desk, form: &mut Form, model: Option<&Model>) {
+    let used = desk.setup().agents.values().map(|agent| &agent.model).find(|model| **model != Model::Builtin);
+    match model.or(used) {
+        Some(Model::Hosted { provider, name }) => {
+            [("provider", provider), ("model", name)].into_iter().for_each(|(key, it)| form.set(key, it))
+        }
+        Some(Model::Builtin) => {}
+        None => desk.setup().providers.keys().take(1).for_each(|key| form.set("provider", key)),
+    }
+}
+
+pub fn chosen_model(form: &Form) -> actions::Result<Model> {
+    Ok(match form.optional("provider")? {
+        Some(provider) => Model::Hosted { provider, name: form.parse("model")? },
+        None => Model::Builtin,
+    })
+}
+
+pub fn model_fields(desk: &Desk, form: &Form) -> Markup {
+    let providers = desk.setup().providers.keys().map(|key| (key.as_str(), key.as_str()));
+    let help = "The built-in answerer is no language model. It finds the knowledge that matches, and quotes it.";
+    html! {
+        div.pair data-models=(desk.url("providers")) {
+            (form.field("provider", "Provider").choices([("", "Built-in answerer")].into_iter().chain(providers)).help(help))
+            (form.field("model", "Model").optional().placeholder("Pick or type a model").suggesting("models"))
+            datalist #models {}
+        }
+    }
+}

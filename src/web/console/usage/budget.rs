@@ -1,0 +1,102 @@
+//! The owner's prices and monthly cap.
+
+use std::collections::BTreeSet;
+
+use maud::html;
+
+use crate::actions;
+use crate::domain::budget::{Budget, Price, WARNING_PERCENT};
+use crate::domain::plan::Model;
+use crate::web::console::Page;
+use crate::web::console::form::Form;
+use crate::web::console::parts::{back, heading};
+use crate::web::console::visit::Desk;
+use crate::web::error::HttpResult;
+
+/// Those that agents have, that have a price, or that this month has used.
+async fn models(desk: &Desk) -> HttpResult<BTreeSet<String>> {
+    let (setup, used) = (desk.setup(), actions::usage::report(&desk.gateway, &desk.actor, None).await?.unpriced);
+    let chosen = setup.agents.values().filter(|agent| agent.model != Model::Builtin).map(|agent| agent.model.to_string());
+    Ok(chosen.chain(setup.budget.prices.keys().cloned()).chain(used).collect())
+}
+
+fn names(model: &str) -> [String; 2] {
+    ["input", "output"].map(|side| format!("{side} {model}"))
+}
+
+pub async fn show(desk: Desk) -> Page {
+    let budget = &desk.setup().budget;
+    let mut form =
+        Form::of(budget.prices.iter().flat_map(|(model, price)| names(model).into_iter().zip([price.input, price.output])));
+    form.set("currency", &budget.currency);
+    form.set("whatsapp_message", budget.whatsapp_message);
+    form.set("whatsapp_free", budget.whatsapp_free);
+    budget.cap_tokens.into_iter().for_each(|cap| form.set("cap_tokens", cap));
+    budget.cap_money.into_iter().for_each(|cap| form.set("cap_money", cap));
+    page(&desk, &form).await
+}
+
+pub async fn save(desk: Desk, form: Form) -> Page {
+    let models = models(&desk).await?;
+    let saved = async { actions::usage::set_budget(&desk.gateway, &desk.actor, typed(&form, models)?).await };
+    let done = saved.await.map(|()| desk.go(&desk.url("usage"), "Saved"));
+    form.conclude(done, async |form| page(&desk, form).await).await
+}
+
+fn typed(form: &Form, models: BTreeSet<String>) -> actions::Result<Budget> {
+    let mut budget = Budget {
+        currency: form.get("currency").trim().to_uppercase(),
+        cap_tokens: form.optional("cap_tokens")?,
+        cap_money: form.optional("cap_money")?,
+        whatsapp_message: form.optional("whatsapp_message")?.unwrap_or_default(),
+        whatsapp_free: form.parse("whatsapp_free")?,
+        ..Budget::default()
+    };
+    for model in models {
+        let [input, output] = names(&model);
+        if !form.get(&input).trim().is_empty() || !form.get(&output).trim().is_empty() {
+            budget.prices.insert(model, Price { input: form.parse(&input)?, output: form.parse(&output)? });
+        }
+    }
+    Ok(budget)
+}
+
+async fn page(desk: &Desk, form: &Form) -> Page {
+    let models = models(desk).await?;
+    let content = html! {
+        (back(&desk.url("usage"), "Usage"))
+        (heading("Prices and cap", "", ""))
+        div.split {
+            form.card.stack method="post" {
+                h2 { "Monthly cap" }
+                div.pair {
+                    (form.field("cap_tokens", "In tokens").number().optional())
+                    (form.field("cap_money", "In money").optional())
+                    (form.field("currency", "Currency"))
+                }
+                h2 { "Price of a million tokens" }
+                @if models.is_empty() { p.muted { "No agent uses a provider's model, and the built-in answerer is free." } }
+                @for model in &models {
+                    @let [input, output] = names(model);
+                    fieldset { legend { code { (model) } } div.pair {
+                        (form.field(&input, "Input").optional().placeholder("Not set"))
+                        (form.field(&output, "Output").optional().placeholder("Not set"))
+                    } }
+                }
+                h2 { "WhatsApp" }
+                div.pair {
+                    (form.field("whatsapp_message", "Price of a delivered message").help("Your country's utility rate."))
+                    (form.field("whatsapp_free", "Free messages").number().help("For each number, in a month."))
+                }
+                (form.submit("Save"))
+            }
+            aside.help {
+                h2 { "At the cap" }
+                p { "Customers get the fallback reply and wait for a person, until the month ends or you raise the cap. Owners are told at " (WARNING_PERCENT) "%." }
+                h2 { "Costs follow today's prices" }
+                p { "A new price applies to past usage too. A model without one counts as free, also against a cap in money." }
+            }
+        }
+    };
+    desk.page("Prices and cap", content)
+}

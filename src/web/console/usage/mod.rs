@@ -1,0 +1,143 @@
+//! What a month has used and cost.
+
+pub mod budget;
+mod charts;
+
+use maud::{Markup, html};
+
+use self::charts::{METRICS, Metric};
+use super::Page;
+use super::parts::{alert, empty, heading, icon};
+use super::visit::Desk;
+use crate::actions;
+use crate::domain::budget::WARNING_PERCENT;
+use crate::domain::calendar::Month;
+use crate::domain::plan::Responder;
+use crate::domain::role::Role;
+use crate::domain::text::{duration, grouped};
+use crate::domain::usage::{Grouping, Report, Totals};
+use crate::web::api::csv_file;
+use crate::web::error::{HttpError, HttpResult};
+
+fn month(desk: &Desk) -> HttpResult<Option<Month>> {
+    desk.query("month").map(|month| month.parse().map_err(HttpError::bad_request)).transpose()
+}
+
+pub(super) async fn export(desk: Desk) -> Page {
+    Ok(csv_file(actions::usage::csv(&desk.gateway, &desk.actor, month(&desk)?).await?))
+}
+
+pub(super) async fn show(desk: Desk) -> Page {
+    let report = actions::usage::report(&desk.gateway, &desk.actor, month(&desk)?).await?;
+    let (month, [usual, ..]) = (report.month, &METRICS);
+    let metric = METRICS.iter().find(|metric| desk.query("metric").as_deref() == Some(metric.key)).unwrap_or(usual);
+    let (is_now, is_owner) = (month >= Month::of(desk.gateway.clock.now()), desk.actor.is(Role::Owner));
+    let actions = html! {
+        a.button.quiet href={ "?month=" (month.plus(-1)) } aria-label="The month before" { (icon("back")) }
+        strong { (month.name()) }
+        @if !is_now { a.button.quiet href={ "?month=" (month.plus(1)) } aria-label="The month after" { (icon("forward")) } }
+        a.button href=(desk.url(format!("usage.csv?month={month}"))) { "Export CSV" }
+        @if is_owner { a.button href=(desk.url("budget")) { "Prices and cap" } }
+    };
+    let content = html! {
+        (heading("Usage", "Tests are included. Days are in UTC.", actions))
+        @if is_now { (cap_warning(&desk, &report)) }
+        @if !report.unpriced.is_empty() {
+            (alert("waiting", html! {
+                "The cost leaves out " (Vec::from_iter(report.unpriced.iter().cloned()).join(", ")) ", which has no price. "
+                @if is_owner { a href=(desk.url("budget")) { "Enter prices" } } @else { "An owner can enter it." }
+            }))
+        }
+        div.split.even {
+            @if desk.setup().gates.early_access { (team_activity(&report.of_teams())) }
+            (cap(&desk, &report.total()))
+        }
+        @if report.lines.is_empty() {
+            (empty("usage", "Nothing was used in this month", "Run a test, or connect a channel.", html! { a.button href=(desk.url("")) { "Go to the overview" } }))
+        } @else {
+            (figures(&desk, "All activity", &report.total()))
+            (breakdowns(&desk, &report, metric))
+        }
+    };
+    desk.page("Usage", content)
+}
+
+pub fn cap_warning(desk: &Desk, report: &Report) -> Markup {
+    let total = report.total();
+    match desk.setup().budget.percent_used(total.tokens, total.cost) {
+        100.. => alert("failed", "The monthly cap is met. Customers get the fallback reply, and wait for a person."),
+        percent @ WARNING_PERCENT.. => alert("waiting", format!("{percent}% of the monthly cap is used.")),
+        _ => html! {},
+    }
+}
+
+fn figure(label: &str, value: String) -> Markup {
+    html! { div { dt { (label) } dd { (value) } } }
+}
+
+pub fn figures(desk: &Desk, title: &str, totals: &Totals) -> Markup {
+    let currency = &desk.setup().budget.currency;
+    html! {
+        section.card.stack {
+            h2 { (title) }
+            dl.figures {
+                @for metric in &METRICS { (figure(metric.label, metric.words(totals, currency))) }
+                @if totals.whatsapp_messages > 0 { (figure("WhatsApp messages", grouped(totals.whatsapp_messages))) }
+            }
+        }
+    }
+}
+
+fn team_activity(totals: &Totals) -> Markup {
+    html! {
+        section.card.stack #team-activity {
+            h2 { "Team activity" }
+            dl.figures {
+                (figure("Consultations", grouped(totals.consultations)))
+                (figure("Tokens", grouped(totals.tokens)))
+                (figure("Average duration", duration(totals.average_duration_ms)))
+            }
+        }
+    }
+}
+
+fn cap(desk: &Desk, used: &Totals) -> Markup {
+    let budget = &desk.setup().budget;
+    let meter = |label: &str, (used, cap): (i64, i64), words: String| {
+        html! { label.meter { span.spread { span.muted { (label) } (words) } progress value=(used) max=(cap) {} } }
+    };
+    html! {
+        section.card.stack {
+            h2 { "Monthly cap" }
+            @if let Some(cap) = budget.cap_tokens { (meter("Tokens", (used.tokens, cap), format!("{} of {}", grouped(used.tokens), grouped(cap)))) }
+            @if let Some(cap) = budget.cap_money { (meter(&budget.currency, (used.cost.0, cap.0), format!("{} of {}", used.cost.rounded(), cap.rounded()))) }
+            @if !budget.has_cap() { p.muted { "There is none. An owner can set one in tokens or in money, and is told at " (WARNING_PERCENT) "%." } }
+        }
+    }
+}
+
+fn breakdowns(desk: &Desk, report: &Report, metric: &Metric) -> Markup {
+    let (setup, currency) = (desk.setup(), &desk.setup().budget.currency);
+    let name = |grouping, key: &str| match (grouping, key.parse()) {
+        (Grouping::Team, Ok(Responder::Team(team))) => setup.team_name(&team).to_owned(),
+        (Grouping::Team, Ok(Responder::Agent(agent))) => format!("{}, alone", setup.agent_name(&agent)),
+        (Grouping::Specialist, _) => setup.agent_name(key).to_owned(),
+        _ if key.is_empty() => "Tests".to_owned(),
+        _ => key.to_owned(),
+    };
+    html! {
+        nav.tabs #charts aria-label="What the charts show" {
+            @for each in &METRICS {
+                a href={ "?month=" (report.month) "&metric=" (each.key) "#charts" } aria-current=[(each.key == metric.key).then_some("true")] { (each.label) }
+            }
+        }
+        section.card.stack { h2 { (metric.label) " by day" } (charts::days(report, metric, currency)) }
+        div.grid {
+            @for grouping in [Grouping::Team, Grouping::Specialist, Grouping::Channel] {
+                @let metric = if grouping == Grouping::Specialist { metric.for_specialists() } else { metric };
+                @let rows = report.by(grouping).into_iter().map(|(key, totals)| (name(grouping, &key), totals)).collect();
+                section.card.stack { h2 { (metric.label) " by " (grouping) } (charts::bars(rows, metric, currency)) }
+            }
+        }
+    }
+}
