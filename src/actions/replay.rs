@@ -37,7 +37,8 @@ pub async fn recent(gateway: &Gateway, actor: &Actor, responder: Responder) -> R
     let load = move |c: &mut Conn| {
         let runs = store::turn::recent(c, workspace, &responder, RECENT_RUNS)?;
         let with_question = |run: Run| {
-            let before = run.reply.map(|reply| store::message::get(c, run.conversation, reply - 1)).transpose()?.flatten();
+            let seq = run.reply.map(|reply| reply - 1).or(run.outcome.is_none().then_some(run.last_contact_seq));
+            let before = seq.map(|seq| store::message::get(c, run.conversation, seq)).transpose()?.flatten();
             Ok((run, before.filter(|message| message.author == Author::Contact).map(|message| message.text)))
         };
         runs.into_iter().map(with_question).collect()

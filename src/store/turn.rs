@@ -22,6 +22,8 @@ pub struct Run {
     pub outcome: Option<Outcome>,
     /// The `seq` of its reply.
     pub reply: Option<i64>,
+    #[serde(skip)]
+    pub last_contact_seq: i64,
 }
 
 pub fn start(c: &mut Conn, conversation: &Conversation, responder: &Responder, plan: PlanId, now: Timestamp) -> Result<()> {
@@ -100,7 +102,16 @@ pub fn receipts(c: &mut Conn, conversation: &Conversation, before: Option<i64>, 
 pub fn recent(c: &mut Conn, workspace: WorkspaceId, whose: &Responder, most: usize) -> Result<Vec<Run>> {
     use super::schema::turns::dsl::*;
     let query = turns.inner_join(conversations::table).filter(workspace_id.eq(workspace)).filter(responder.eq(whose.to_string()));
-    let columns = (conversation_id, number, conversations::is_test, started_at, duration_ms, outcome, reply_seq);
+    let columns = (
+        conversation_id,
+        number,
+        conversations::is_test,
+        started_at,
+        duration_ms,
+        outcome,
+        reply_seq,
+        conversations::last_contact_seq,
+    );
     Ok(q!(c, query.order(started_at.desc()).limit(big(most)).select(columns).load(c))?)
 }
 

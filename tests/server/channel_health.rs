@@ -50,6 +50,7 @@ async fn a_subscription_that_meta_may_have_dropped_is_made_again_each_hour() {
         app.graph.calls("subscribe").len() > 1
     };
     eventually("the renewal", is_renewed).await;
+    assert!(app.graph.calls("subscribe")[1].path.contains("message_echoes"));
 }
 
 #[tokio::test]

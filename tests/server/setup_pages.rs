@@ -37,6 +37,7 @@ async fn a_provider_is_tested_as_it_is_added_and_its_models_can_be_picked() {
     let failed =
         admin.fill("new-provider", &[("name", "Local"), ("kind", "openai"), ("base_url", &base), ("api_key", "typed-key")]).await;
     assert!(failed.has("its test failed") && !failed.html.contains("typed-key"));
+    admin.fill("providers/local", &[("base_url", ""), ("api_key", "typed-key")]).await.says("Give the server's address");
     admin.fill("providers/local", &[]).await.says("works, and lists 2 models");
     assert_eq!(admin.get("providers/local/models").await.html, r#"["large","small"]"#);
     admin.fill("providers/local", &[("base_url", "https://elsewhere.example")]).await.says("is not sent to a new host");

@@ -61,7 +61,7 @@ pub fn bar(desk: &Desk) -> Markup {
     };
     html! {
         dialog #commands aria-label="Commands" closedby="any" {
-            input type="search" aria-label="Search pages, actions, teams, agents and channels" placeholder="Go to, or do…" autofocus;
+            input type="search" aria-label="Search pages, actions, teams, agents and channels" placeholder="Go to, or do…";
             ul {
                 @for place in places(desk) {
                     li { a href=(desk.url(place.path)) data-keys=(place.keys) { (icon(place.icon)) span { (place.label) } kbd { (place.keys) } } }

@@ -9,6 +9,7 @@ use super::visit::Desk;
 use crate::actions;
 use crate::actions::provider::{self as action, Slot};
 use crate::domain::plan::Model;
+use crate::domain::problem::Problem;
 use crate::domain::setup::Settings;
 use crate::providers::OPENAI;
 use crate::web::error::{HttpError, HttpResult};
@@ -63,6 +64,10 @@ pub(super) async fn save(desk: Desk, form: Form) -> Page {
     settings.extend(form.is_on("forget_key").then(|| ("api_key".to_owned(), "".into())));
     let slot = desk.part("provider").map_or_else(|| Slot::New(form.text("name")), |key| Slot::Key(key.to_owned()));
     let saved = async {
+        // The default address is OpenAI's, which must not get another company's key by a slip.
+        if form.get("kind") == "openai" && !settings.contains_key("base_url") {
+            return Err(Problem::at("base_url", "give the server's address, such as https://openrouter.ai/api/v1").into());
+        }
         settings.extend(
             form.optional::<std::num::NonZeroU32>("max_concurrent")?.map(|most| ("max_concurrent".to_owned(), most.get().into())),
         );
@@ -113,7 +118,7 @@ async fn page(desk: &Desk, form: &Form) -> Page {
         (heading(title, "", remove.unwrap_or_default()))
         div.split {
             form.card.stack method="post" {
-                @if key.is_none() { (form.field("name", "Name").placeholder("openai")) }
+                @if key.is_none() { (form.field("name", "Name").help("Such as `openai`. It stands before the names of its models.")) }
                 (form.field("kind", "Kind").choices(KINDS))
                 (form.field("base_url", "Address").optional().placeholder(OPENAI).help("Leave it empty for OpenAI."))
                 (form.field("api_key", "API key").optional().secret(has_key).help("A local server may need none."))

@@ -9,7 +9,7 @@ use super::{Page, cookies, layout, sso};
 use crate::{actions, store};
 
 pub(super) async fn show(visit: Visit) -> Page {
-    if !visit.gateway.store.read(store::person::any).await? {
+    if visit.site.oidc.is_none() && !visit.gateway.store.read(store::person::any).await? {
         let text = "Nobody has an account yet. Open the link that Sotto printed when it started, to create the first one.";
         return Ok(layout::bare(&visit.request, "Welcome", html! { p { (text) } }));
     }

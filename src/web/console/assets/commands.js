@@ -57,4 +57,6 @@ function startCommands(bar) {
 }
 
 for (const bar of document.querySelectorAll('dialog')) startCommands(bar);
-document.querySelector('.rail [aria-current]')?.scrollIntoView({ block: 'nearest', inline: 'center' });
+// On a phone the navigation scrolls sideways.
+const currentPlace = document.querySelector('.rail [aria-current]');
+currentPlace?.parentElement?.scrollTo({ left: currentPlace.getBoundingClientRect().left - innerWidth / 3 });
