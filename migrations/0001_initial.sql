@@ -396,6 +396,7 @@ CREATE TABLE usage (
     is_specialist BOOLEAN NOT NULL,
     answers BIGINT NOT NULL,
     hand_offs BIGINT NOT NULL,
+    fallbacks BIGINT NOT NULL,
     limits_met BIGINT NOT NULL,
     duration_ms BIGINT NOT NULL,
     input_tokens BIGINT NOT NULL,

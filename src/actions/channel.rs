@@ -8,9 +8,10 @@ use super::provider::Slot;
 use super::setup::edit;
 use super::{Actor, Error, Result, missing};
 use crate::domain::clock::Timestamp;
-use crate::domain::health::Trouble;
+use crate::domain::health::{Side, Trouble};
 use crate::domain::role::Role;
 use crate::domain::setup::{Channel, new_key};
+use crate::domain::text::storable;
 use crate::gateway::Gateway;
 use crate::store::{self, Conn};
 
@@ -62,9 +63,17 @@ pub async fn remove(gateway: &Arc<Gateway>, actor: &Actor, key: String) -> Resul
 /// Tries a channel's credentials, and registers its webhook where the platform allows that.
 pub async fn check(gateway: &Gateway, actor: &Actor, key: &str) -> Result<Vec<Finding>> {
     let channel = actor.workspace(gateway, Role::Admin)?.channels.get(key).cloned().ok_or_else(|| missing("channel", key))?;
-    Ok(match &channel.adapter {
+    let findings = match &channel.adapter {
         _ if !channel.setup.active => vec![Finding::Advice("This channel is switched off.".to_owned())],
         Some(adapter) => adapter.check(gateway.hook_url(&channel).as_ref()).await,
         None => vec![Finding::Good("Web chat needs no credentials.".to_owned())],
-    })
+    };
+    let fault = findings.iter().find_map(|it| if let Finding::Fault(text) = it { Some(storable(text.clone())) } else { None });
+    let trouble = fault.map(|reason| Trouble { side: Side::Check, reason, since: gateway.clock.now() });
+    let record = move |c: &mut Conn| match trouble {
+        Some(trouble) => store::channel::set_trouble(c, channel.workspace, channel.id, &trouble),
+        None => store::channel::clear_trouble(c, channel.id, Side::Check).map(drop),
+    };
+    gateway.store.write(record).await?;
+    Ok(findings)
 }

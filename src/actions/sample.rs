@@ -8,7 +8,7 @@ use super::apply::{apply_in, merge};
 use super::file::{File, Surroundings};
 use super::{Actor, Error, Result, team};
 use crate::domain::plan::Model;
-use crate::domain::setup::{Settings, Setup};
+use crate::domain::setup::{Settings, Setup, new_key};
 use crate::gateway::{Gateway, Tx};
 use crate::store::workspace::Workspace;
 use crate::store::{self, Conn};
@@ -68,20 +68,21 @@ pub async fn install(gateway: &Arc<Gateway>, model: Option<SampleModel>) -> Resu
     Ok(gateway.refresh().await?)
 }
 
-/// Copies the shop's agents and its team, with the connections pending. Returns the team's key.
+/// Copies the shop's agents and its team under free keys, with the connections pending. Returns the team's key.
 pub async fn add_ready_team(gateway: &Arc<Gateway>, actor: &Actor, model: Model) -> Result<String> {
     let (mut file, workspace) = (read()?, actor.workspace);
     file.channels.clear();
     file.agents.values_mut().for_each(|agent| agent.model = model.clone());
     let add = move |tx: &mut Tx<'_>, setup: &mut Setup| {
-        let (key, agents) = (file.teams.keys().next().cloned().unwrap_or_default(), Vec::from_iter(file.agents.keys().cloned()));
-        if let Some(taken) =
-            agents.iter().find(|it| setup.agents.contains_key(*it)).or(setup.teams.contains_key(&key).then_some(&key))
-        {
-            return Err(Error::Conflict(format!(
-                "this workspace has a `{taken}` already, which the ready-written team would replace"
-            )));
-        }
+        let is_taken = |key: &str| setup.agents.contains_key(key);
+        let free = |key: &String| new_key(key, key, is_taken);
+        let Some((key, mut team)) = file.teams.pop_first() else { return Err(Error::NotFound("sample team".to_owned())) };
+        team.coordinator = free(&team.coordinator);
+        team.specialists.iter_mut().for_each(|each| each.agent = free(&each.agent));
+        let key = new_key(&key, &key, |key| setup.teams.contains_key(key));
+        file.teams.insert(key.clone(), team);
+        file.agents = file.agents.into_iter().map(|(key, agent)| (free(&key), agent)).collect();
+        let agents = Vec::from_iter(file.agents.keys().cloned());
         merge(tx, workspace, setup, file, false)?;
         let copies = setup.agents.iter_mut().filter(|(key, _)| agents.contains(key));
         for source in copies.flat_map(|(_, agent)| &mut agent.knowledge) {

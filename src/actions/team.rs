@@ -107,6 +107,11 @@ pub async fn disband(gateway: &Arc<Gateway>, actor: &Actor, key: String) -> Resu
     edit_teams(gateway, actor, move |_, setup| {
         let (team, responder) = (setup.teams.remove(&key).ok_or_else(|| missing("team", &key))?, Responder::Team(key));
         for channel in setup.channels.values_mut().filter(|channel| channel.responder == responder) {
+            if setup.agents.get(&team.coordinator).is_some_and(|it| it.instructions.len() > Limits::default().instruction_bytes())
+            {
+                let why = "the coordinator's instructions are too long for it to answer alone";
+                return Err(Error::Conflict(format!("{why}; shorten them, or choose who else answers this team's channels")));
+            }
             channel.responder = Responder::Agent(team.coordinator.clone());
         }
         Ok(())
@@ -115,7 +120,9 @@ pub async fn disband(gateway: &Arc<Gateway>, actor: &Actor, key: String) -> Resu
 }
 
 fn check_revision(team: &Team, seen: i64) -> Result<()> {
-    let stale = || Error::Conflict("the plan changed after you opened it, so nothing was approved; review it again".to_owned());
+    let stale = || {
+        Error::Conflict("the team or one of its agents was edited after you opened this, so nothing was approved; the audit log says what changed".to_owned())
+    };
     (team.revision == seen).then_some(()).ok_or_else(stale)
 }
 

@@ -8,7 +8,12 @@ use super::column::named_enum;
 
 named_enum! {
     #[derive(Hash)]
-    pub enum Side { Receiving, Sending }
+    pub enum Side {
+        Receiving,
+        Sending,
+        /// The last check found a fault.
+        Check,
+    }
 }
 
 #[derive(Debug, Clone, Queryable, Serialize, schemars::JsonSchema)]

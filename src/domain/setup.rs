@@ -231,6 +231,7 @@ pub fn check_key(key: &str) -> Result<(), String> {
 
 /// A key that is made from `name`, and that `is_taken` lets through.
 pub fn new_key(name: &str, otherwise: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let name = deunicode::deunicode(name);
     let words = name.split(|each: char| !each.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let stem: String = words.collect::<Vec<_>>().join("-").to_lowercase().chars().take(48).collect();
     let stem = if stem.is_empty() { otherwise } else { &stem };

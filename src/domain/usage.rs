@@ -26,9 +26,10 @@ pub struct Place {
 
 #[derive(Debug, Clone, Copy, Default, Queryable)]
 pub struct Counts {
-    /// A coordinator's turns, or a specialist's consultations. The next three are about those.
+    /// A coordinator's turns, or a specialist's consultations. The next four are about those.
     pub answers: i64,
     pub hand_offs: i64,
+    pub fallbacks: i64,
     pub limits_met: i64,
     pub duration_ms: i64,
     pub input_tokens: i64,
@@ -69,7 +70,11 @@ impl EndedTurn {
             counts.answers += 1;
             counts.hand_offs += i64::from(self.outcome == Outcome::HandedOff);
             counts.limits_met += i64::from(self.met_limit);
-            counts.duration_ms += self.duration_ms;
+            // An outage must not look like quick replies.
+            match self.outcome {
+                Outcome::Fallback => counts.fallbacks += 1,
+                _ => counts.duration_ms += self.duration_ms,
+            }
         }
     }
 }
@@ -84,6 +89,7 @@ pub struct Totals {
     pub turns: i64,
     pub consultations: i64,
     pub hand_offs: i64,
+    pub fallbacks: i64,
     pub limits_met: i64,
     pub average_duration_ms: i64,
     pub tokens: i64,
@@ -161,10 +167,11 @@ fn sum<'a>(lines: impl IntoIterator<Item = &'a Line>, of_specialists: bool) -> T
     for Line { place, counts, cost } in lines {
         *(if place.is_specialist { &mut totals.consultations } else { &mut totals.turns }) += counts.answers;
         if place.is_specialist == of_specialists {
-            (timed, duration_ms) = (timed + counts.answers, duration_ms + counts.duration_ms);
+            (timed, duration_ms) = (timed + counts.answers - counts.fallbacks, duration_ms + counts.duration_ms);
             totals.limits_met += counts.limits_met;
         }
         totals.hand_offs += counts.hand_offs;
+        totals.fallbacks += counts.fallbacks;
         totals.tokens += counts.input_tokens + counts.output_tokens;
         totals.whatsapp_messages += counts.whatsapp_messages;
         totals.cost = totals.cost.plus(*cost);

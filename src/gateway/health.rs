@@ -48,7 +48,7 @@ pub(super) fn report(gateway: &Arc<Gateway>, channel: &Arc<Channel>, side: Side,
 
 /// Stored troubles may be those of earlier settings.
 pub(super) fn start_afresh(gateway: &Arc<Gateway>, channel: &Arc<Channel>) {
-    [Side::Receiving, Side::Sending].into_iter().for_each(|side| store_soon(gateway, channel, side));
+    [Side::Receiving, Side::Sending, Side::Check].into_iter().for_each(|side| store_soon(gateway, channel, side));
 }
 
 fn store_soon(gateway: &Arc<Gateway>, channel: &Arc<Channel>, side: Side) {

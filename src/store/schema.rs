@@ -406,6 +406,7 @@ diesel::table! {
         is_specialist -> Bool,
         answers -> BigInt,
         hand_offs -> BigInt,
+        fallbacks -> BigInt,
         limits_met -> BigInt,
         duration_ms -> BigInt,
         input_tokens -> BigInt,

@@ -79,7 +79,7 @@ pub fn add(c: &mut Conn, workspace: WorkspaceId, place: &Place, counts: &Counts)
             q!(c, adding.do_update().set(($($count.eq($count + counts.$count)),*)).execute(c))
         }};
     }
-    add!(answers, hand_offs, limits_met, duration_ms, input_tokens, output_tokens, whatsapp_messages)?;
+    add!(answers, hand_offs, fallbacks, limits_met, duration_ms, input_tokens, output_tokens, whatsapp_messages)?;
     Ok(())
 }
 
@@ -87,14 +87,15 @@ pub fn add(c: &mut Conn, workspace: WorkspaceId, place: &Place, counts: &Counts)
 pub fn of_month(c: &mut Conn, workspace: WorkspaceId, month: Month) -> Result<Vec<(Place, Counts)>> {
     use super::schema::usage::dsl::*;
     let place = (day, responder, channel, agent, model, is_specialist);
-    let counts = (answers, hand_offs, limits_met, duration_ms, input_tokens, output_tokens, whatsapp_messages);
+    let counts = (answers, hand_offs, fallbacks, limits_met, duration_ms, input_tokens, output_tokens, whatsapp_messages);
     let query = usage.filter(workspace_id.eq(workspace)).filter(day.between(month.days().start, month.days().end - 1));
     Ok(q!(c, query.order(place).select((place, counts)).load(c))?)
 }
 
-/// Whether a turn has ever run: as a test, and for a customer.
+/// Whether a turn has ever ended in more than the fallback: as a test, and for a customer.
 pub fn has_run(c: &mut Conn, workspace: WorkspaceId) -> Result<(bool, bool)> {
-    let days = usage::table.filter(usage::workspace_id.eq(workspace)).select(usage::day);
+    let answered = usage::answers.gt(usage::fallbacks).and(usage::is_specialist.eq(false));
+    let days = usage::table.filter(usage::workspace_id.eq(workspace)).filter(answered).select(usage::day);
     let test = q!(c, days.filter(usage::channel.eq("")).first::<i64>(c)).optional()?;
     Ok((test.is_some(), q!(c, days.filter(usage::channel.ne("")).first::<i64>(c)).optional()?.is_some()))
 }

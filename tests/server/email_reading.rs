@@ -108,7 +108,9 @@ async fn deep_nesting_is_read_or_left_to_people_with_the_reason() {
 async fn html_whose_layout_would_explode_is_read_for_its_words() {
     let app = TestApp::on_mail("").await;
     let lines = "x\n".repeat(20_000);
-    for opening in [format!("<a href=\"https://a.example/{}\">", "a".repeat(40_000)), "<blockquote>".repeat(800)] {
+    let reopened =
+        (0..700).map(|number| format!("<b a={number}>")).fold("<p>".to_owned(), |all, tag| all + &tag) + &"<p>".repeat(3_400);
+    for opening in [format!("<a href=\"https://a.example/{}\">", "a".repeat(40_000)), "<blockquote>".repeat(800), reopened] {
         app.gets_mail(mail(&[("Content-Type", "text/html")], &format!("Cancel it{opening}<pre>{lines}"))).await;
         let stored = app.staff.messages().await[0]["text"].as_str().unwrap().to_owned();
         assert!(stored.contains("Cancel it") && stored.len() < 2 * lines.len());

@@ -38,7 +38,7 @@ async fn a_provider_is_tested_as_it_is_added_and_its_models_can_be_picked() {
         admin.fill("new-provider", &[("name", "Local"), ("kind", "openai"), ("base_url", &base), ("api_key", "typed-key")]).await;
     assert!(failed.has("its test failed") && !failed.html.contains("typed-key"));
     admin.fill("providers/local", &[("base_url", ""), ("api_key", "typed-key")]).await.says("Give the server's address");
-    admin.fill("providers/local", &[]).await.says("works, and lists 2 models");
+    admin.fill("providers/local", &[]).await.says("is reachable, and lists 2 models");
     assert_eq!(admin.get("providers/local/models").await.html, r#"["large","small"]"#);
     admin.fill("providers/local", &[("base_url", "https://elsewhere.example")]).await.says("is not sent to a new host");
 
@@ -183,4 +183,42 @@ async fn the_checklist_follows_real_data_from_a_ready_written_team_to_a_reply() 
     assert_eq!(next().await, "Get a first reply");
     app.ask(&question).await;
     assert_eq!(next().await, "");
+}
+
+#[tokio::test]
+async fn a_team_that_only_falls_back_is_not_done_and_has_no_reply_time() {
+    let app = TestApp::usual().await;
+    app.model.usually(|_| failure(404, "No such route"));
+    app.ask("Hello").await;
+    assert_eq!(app.person("admin").await.get("/app/acme").await.texts(".next strong"), ["Test it"]);
+    let usage = app.staff.get("/usage").await.ok();
+    assert_eq!([&usage["turns"], &usage["fallbacks"], &usage["average_duration_ms"]], [1, 1, 0]);
+}
+
+#[tokio::test]
+async fn a_refused_form_asks_for_its_secret_again_in_plain_words() {
+    let app = TestApp::usual().await;
+    let refused = app.person("admin").await.fill("providers/main", &[("api_key", "typed-key"), ("max_concurrent", "0")]).await;
+    assert_eq!(refused.says("Use 1 or more.").attributes("#field-api_key[required]", "placeholder"), ["Type it again."]);
+}
+
+#[tokio::test]
+async fn a_failed_check_shows_until_one_passes() {
+    let app = TestApp::on_meta("messenger", "").await;
+    app.graph.called("subscribe", 1).await;
+    app.settle().await;
+    app.graph.script("me", [meta::error(190, None)]);
+    let admin = app.person("admin").await;
+    for is_healthy in [false, true] {
+        admin.post("channels/messenger/check", &[]).await;
+        assert_eq!(admin.get("channels/messenger").await.has("The last check failed"), !is_healthy);
+    }
+}
+
+#[tokio::test]
+async fn a_name_in_any_script_gives_a_readable_key_and_alias() {
+    let app = TestApp::start(&team(&[], "")).await;
+    let admin = app.person("admin").await;
+    assert_eq!(admin.fill("new-agent", &[("name", "Доставка")]).await.url.path(), "/app/acme/agents/dostavka");
+    assert_eq!(admin.fill("teams/support/teammate", &[("hint", "Parcels")]).await.texts(".chart code"), ["доставка"]);
 }

@@ -48,7 +48,11 @@ async fn with_fewer_than_two_agents_the_page_says_what_to_do() {
     app.person("agent").await.get("teams").await.says("Ask an admin");
     admin.fill("new-agent", &[("name", "Billing")]).await;
     assert!(!admin.get("teams").await.says("New team").has("Create your first team"));
-    admin.fill("ready-team", &[]).await.says("has a billing already");
+    admin.fill("ready-team", &[]).await.says("Approve 3 connections");
+    assert_eq!(
+        column(&app.staff.get("/agents").await.ok()["items"], "key"),
+        ["billing", "billing-2", "front", "front-2", "returns", "shipping"]
+    );
 }
 
 #[tokio::test]
@@ -133,7 +137,7 @@ async fn a_member_that_is_off_is_flagged_and_people_answer_for_a_coordinator() {
     admin.get(TEAM).await.says("billing is switched off, so it is not asked");
     assert_eq!(offered(&app).await, json!(["shipping"]));
     admin.fill("agents/front", &[("active", "")]).await;
-    admin.get(TEAM).await.says("people answer this team's channels");
+    admin.get(TEAM).await.says("people answer this team's channels").says("People answer on: web");
     assert_eq!((app.ask("Hello").await.len(), app.staff.status().await.as_str()), (0, "needs_person"));
 }
 

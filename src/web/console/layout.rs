@@ -77,8 +77,6 @@ fn document(request: &HttpRequest, title: &str, body: Markup) -> HttpResponse {
         }
     };
     let response = HttpResponse::Ok().content_type("text/html; charset=utf-8").body(page.into_string());
-    match cookies::read(request, cookies::NOTICE) {
-        Some(_) => cookies::with(response, request, cookies::NOTICE, "", Duration::ZERO),
-        None => response,
-    }
+    let shown = [cookies::NOTICE, cookies::FRESH].into_iter().filter(|name| cookies::read(request, name).is_some());
+    shown.fold(response, |response, name| cookies::with(response, request, name, "", Duration::ZERO))
 }

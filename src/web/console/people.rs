@@ -10,13 +10,13 @@ use crate::domain::role::Role;
 use crate::store::person::Person;
 
 pub(super) async fn show(desk: Desk) -> Page {
-    page(&desk, &Form::default(), None).await
+    page(&desk, &Form::default()).await
 }
 
 pub(super) async fn invite(desk: Desk, form: Form) -> Page {
     match async { action::invite(&desk.gateway, &desk.actor, form.get("email"), form.parse("role")?).await }.await {
-        Ok(path) => page(&desk, &Form::default(), Some(&path)).await,
-        Err(error) => form.conclude(Err(error), async |form| page(&desk, form, None).await).await,
+        Ok(path) => desk.reveal(&path),
+        Err(error) => form.conclude(Err(error), async |form| page(&desk, form).await).await,
     }
 }
 
@@ -46,16 +46,16 @@ pub fn roles(desk: &Desk) -> impl Iterator<Item = (String, String)> {
     Role::VARIANTS.iter().filter(|role| desk.actor.is(**role)).map(|role| (role.to_string(), capital(role.into())))
 }
 
-async fn page(desk: &Desk, form: &Form, invited: Option<&str>) -> Page {
+async fn page(desk: &Desk, form: &Form) -> Page {
     let (members, invitations) =
         (action::members(&desk.gateway, &desk.actor).await?, action::invitations(&desk.gateway, &desk.actor).await?);
     let owners = members.iter().filter(|(_, role)| *role == Role::Owner).count();
     let content = html! {
         (heading("People", "Who can sign in to this workspace.", ""))
-        @if let Some(path) = invited {
+        @if let Some(path) = desk.revealed() {
             section.card.stack {
                 (alert("good", if desk.gateway.can_mail() { "The invitation is on its way by mail." } else { "The invitation is ready. Send them this link." }))
-                (copyable("It works once, within 7 days", &desk.link_to(path)))
+                (copyable("It works once, within 7 days", &desk.link_to(&path)))
             }
         }
         div.split {

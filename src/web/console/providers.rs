@@ -10,12 +10,14 @@ use crate::actions;
 use crate::actions::provider::{self as action, Slot};
 use crate::domain::plan::Model;
 use crate::domain::problem::Problem;
-use crate::domain::setup::Settings;
+use crate::domain::role::Role;
+use crate::domain::setup::{Dialect, Provider, Settings};
 use crate::providers::OPENAI;
 use crate::web::error::{HttpError, HttpResult};
 
 const KINDS: [(&str, &str); 2] =
     [("openai-responses", "OpenAI"), ("openai", "A chat-completions server (Ollama, vLLM, OpenRouter…)")];
+const OTHER_KIND: &str = "Most servers other than OpenAI's need the kind “chat-completions server”, so try an agent in a chat";
 const TEXTS: [&str; 3] = ["kind", "base_url", "reasoning_effort"];
 
 pub(super) async fn list(desk: Desk) -> Page {
@@ -86,7 +88,10 @@ pub(super) async fn check(desk: Desk) -> Page {
 async fn test(desk: &Desk, key: &str) -> Page {
     Ok(match action::check(&desk.gateway, &desk.actor, key).await {
         Ok(models) => {
-            let notice = format!("`{key}` works, and lists {}. Pick one on an agent's page", counted(models.len(), "model"));
+            let saved = desk.actor.workspace(&desk.gateway, Role::Admin)?.setup.providers.get(key).map(Provider::parse);
+            let is_doubtful = saved.and_then(Result::ok).is_some_and(|it| it.kind == Dialect::Responses && it.base_url.is_some());
+            let next = if is_doubtful { OTHER_KIND } else { "Pick one on an agent's page, and try it in a chat" };
+            let notice = format!("`{key}` is reachable, and lists {}. {next}", counted(models.len(), "model"));
             desk.go(&desk.url("providers"), &notice)
         }
         Err(error) => {

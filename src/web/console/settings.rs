@@ -39,13 +39,13 @@ pub(super) async fn create_workspace(desk: Desk, form: Form) -> Page {
 }
 
 pub(super) async fn tokens(desk: Desk) -> Page {
-    tokens_page(&desk, &Form::default(), None).await
+    tokens_page(&desk, &Form::default()).await
 }
 
 pub(super) async fn create_token(desk: Desk, form: Form) -> Page {
     match async { actions::token::create(&desk.gateway, &desk.actor, form.parse("role")?, form.get("name")).await }.await {
-        Ok(secret) => tokens_page(&desk, &Form::default(), Some(&secret)).await,
-        Err(error) => form.conclude(Err(error), async |form| tokens_page(&desk, form, None).await).await,
+        Ok(secret) => desk.reveal(&secret),
+        Err(error) => form.conclude(Err(error), async |form| tokens_page(&desk, form).await).await,
     }
 }
 
@@ -53,12 +53,12 @@ pub(super) async fn revoke_token(desk: Desk) -> Page {
     desk.report(actions::token::revoke(&desk.gateway, &desk.actor, desk.id()?).await, &desk.url("tokens"), "The token is revoked")
 }
 
-async fn tokens_page(desk: &Desk, form: &Form, created: Option<&str>) -> Page {
+async fn tokens_page(desk: &Desk, form: &Form) -> Page {
     let tokens = actions::token::list(&desk.gateway, &desk.actor).await?;
     let document = html! { a.button href="/api/v1/openapi.json" { "OpenAPI document" } };
     let content = html! {
         (heading("API tokens", "With one, a program can do all that the console can.", document))
-        @if let Some(secret) = created { section.card.stack { (alert("good", "Copy it now. It is not shown again.")) (copyable("The new token", secret)) } }
+        @if let Some(secret) = &desk.revealed() { section.card.stack { (alert("good", "Copy it now. It is not shown again.")) (copyable("The new token", secret)) } }
         div.split {
             @if tokens.is_empty() { (empty("key", "No tokens", "Create one for each program, so that you can revoke it alone.", html! {})) }
             @else {

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use actix_web::http::StatusCode;
-use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
 use url::form_urlencoded::byte_serialize;
@@ -41,20 +40,14 @@ pub(super) async fn start(visit: Visit) -> Page {
     let (url, attempt) = provider(&visit)?.start().await.map_err(failed)?;
     let connecting = visit.signed_in.as_ref().filter(|_| visit.query("connect").is_some()).map(|me| me.person.id);
     let journey = Journey { attempt, next: visit.query("next"), invitation: visit.query("invitation"), connecting };
-    let sealed =
-        visit.gateway.vault.seal(&serde_json::to_vec(&journey).map_err(HttpError::internal)?).map_err(HttpError::internal)?;
-    Ok(cookies::with(
-        redirect(url.as_str()),
-        &visit.request,
-        cookies::ATTEMPT,
-        &BASE64_URL_SAFE_NO_PAD.encode(sealed),
-        ATTEMPT_TIME,
-    ))
+    cookies::with_sealed(redirect(url.as_str()), &visit, cookies::ATTEMPT, &journey, ATTEMPT_TIME)
 }
 
 pub(super) async fn finish(visit: Visit) -> Page {
     let provider = provider(&visit)?;
-    let (Some(journey), Some(state), Some(code)) = (journey(&visit), visit.query("state"), visit.query("code")) else {
+    let (Some(journey), Some(state), Some(code)) =
+        (cookies::unseal::<Journey>(&visit, cookies::ATTEMPT), visit.query("state"), visit.query("code"))
+    else {
         return Ok(visit.go_with_fault("/sign-in", "the sign-in was cancelled, or took too long; try again"));
     };
     let identity = provider.finish(journey.attempt, &state, &code).await.map_err(failed)?;
@@ -68,11 +61,6 @@ pub(super) async fn finish(visit: Visit) -> Page {
         },
     };
     Ok(cookies::with(response, &visit.request, cookies::ATTEMPT, "", Duration::ZERO))
-}
-
-fn journey(visit: &Visit) -> Option<Journey> {
-    let sealed = BASE64_URL_SAFE_NO_PAD.decode(cookies::read(&visit.request, cookies::ATTEMPT)?).ok()?;
-    serde_json::from_slice(&visit.gateway.vault.open(&sealed).ok()?).ok()
 }
 
 fn provider(visit: &Visit) -> HttpResult<&Oidc> {

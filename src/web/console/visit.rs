@@ -100,6 +100,17 @@ impl Visit {
         })
     }
 
+    /// Leads back to this page, which shows `secret` once. A reload then makes no second one.
+    pub fn reveal(&self, secret: &str) -> Page {
+        let path = self.request.path();
+        cookies::with_sealed(redirect(path), self, cookies::FRESH, &(path, secret), NOTICE_TIME)
+    }
+
+    pub fn revealed(&self) -> Option<String> {
+        let (path, secret): (String, String) = cookies::unseal(self, cookies::FRESH)?;
+        (path == self.request.path()).then_some(secret)
+    }
+
     /// `to` may be what a stranger put in a link, so it must be a path here.
     pub fn enter(&self, Session(secret): &Session, to: &str) -> HttpResponse {
         let is_local = to.starts_with('/') && !to.starts_with("//") && to.bytes().all(|it| it.is_ascii_graphic() && it != b'\\');

@@ -1,5 +1,6 @@
 //! A mail's text and files.
 
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use html2text::render::{RichAnnotation, TaggedLine};
@@ -14,8 +15,10 @@ use crate::{Media, MediaKind, Source};
 const MOST_TEXT_BYTES: usize = 200_000;
 /// An HTML parser's time grows with the square of the nesting.
 const MOST_TAGS: usize = 10_000;
-/// See [`layout_cost`]. A long newsletter has about a million.
+/// In units of some 50 bytes of memory. See [`layout_cost`].
 const MOST_LAYOUT_COST: usize = 3_000_000;
+const LINE_COST: usize = 10;
+const ELEMENT_COST: usize = 30;
 const MOST_FILES: usize = 100;
 /// A smaller picture within the text is a logo.
 const LEAST_PICTURE_BYTES: usize = 8_000;
@@ -27,6 +30,8 @@ const CUT: &str = "[The rest is too long to be shown]";
 static STACKING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?i)color|<(a|b|big|blockquote|code|d[dl]|del|em|font|h\d|i|ins|nobr|[ou]l|pre|s|small|strike|strong|sup|tt|u)\b")
 });
+static STYLE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?i)<(b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)\b("[^"]*"|'[^']*'|[^>])*"#));
 static TARGET: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?i)href\s*=\s*("[^"]*|'[^']*|[^\s>]*)"#));
 
 pub(super) fn text(mail: &Message<'_>) -> String {
@@ -78,7 +83,13 @@ fn from_html(html: &str, tags: &mut usize, layout: &mut usize) -> String {
 /// Each laid-out line carries all the styles, indents and links around it. Past the limit only the words are read.
 fn layout_cost(html: &str) -> usize {
     let longest_target = TARGET.find_iter(html).map(|found| found.len()).max().unwrap_or(0);
-    (STACKING.find_iter(html).count() + longest_target / 8).saturating_mul(html.matches(['<', '\n', '\r', '&']).count())
+    let per_line = LINE_COST + STACKING.find_iter(html).count() + longest_target / 8;
+    // The parser reopens each unclosed style in every block that follows, up to three that are alike.
+    let mut styles = HashMap::<_, usize>::new();
+    STYLE.find_iter(html).for_each(|tag| *styles.entry(tag.as_str()).or_default() += 1);
+    let reopened: usize = styles.into_iter().map(|(tag, count)| tag.matches('<').count() * count.min(3)).sum();
+    let lines = per_line.saturating_mul(html.matches(['<', '\n', '\r', '&']).count());
+    lines.saturating_add((reopened * ELEMENT_COST).saturating_mul(html.matches('<').count()))
 }
 
 /// With `delsp=yes` a line may break within a word or a link, after a space that is no part of the text.

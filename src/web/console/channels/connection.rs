@@ -22,7 +22,7 @@ pub fn card(desk: &Desk, guide: &Guide, standing: &Standing, findings: &[Finding
             @if let Some(time) = last_conversation { p.muted { "The last conversation began " (ago(*time, now)) "." } }
             @for trouble in troubles.iter().filter(|_| findings.is_empty()) {
                 (alert("failed", html! {
-                    strong { @if trouble.side == Side::Sending { "Can't send" } @else { "Can't receive" } } " (" (ago(trouble.since, now)) "): " (trouble.reason)
+                    strong { @match trouble.side { Side::Sending => "Can't send", Side::Receiving => "Can't receive", Side::Check => "The last check failed" } } " (" (ago(trouble.since, now)) "): " (trouble.reason)
                 }))
             }
             @match adapter {

@@ -12,7 +12,8 @@ use crate::web::console::form::Form;
 const SERVERS: [(&str, &str); 2] = [("smtp_url", "smtp"), ("imap_url", "imap")];
 const STARTTLS_PORTS: [&str; 3] = [":25", ":587", ":143"];
 
-pub fn fields(form: &Form, is_stored: bool) -> Markup {
+pub fn fields(form: &Form, stored: Option<&Settings>) -> Markup {
+    let is_set = SERVERS.iter().any(|(key, _)| has_password(stored, key));
     html! {
         div.pair {
             (form.field("imap_url", "IMAP server").optional().placeholder("imap.acme.example"))
@@ -20,13 +21,17 @@ pub fn fields(form: &Form, is_stored: bool) -> Markup {
         }
         div.pair {
             (form.field("user", "User name").optional().placeholder("help@acme.example"))
-            (form.field("password", "Password").optional().secret(is_stored))
+            (form.field("password", "Password").optional().secret(is_set))
         }
     }
 }
 
 fn stored_url(settings: &Settings, key: &str) -> Option<Url> {
     Url::parse(settings.secrets.get(key)?.expose()).ok()
+}
+
+fn has_password(stored: Option<&Settings>, key: &str) -> bool {
+    stored.and_then(|stored| stored_url(stored, key)).is_some_and(|url| url.password().is_some())
 }
 
 pub fn to_form(settings: &Settings, form: &mut Form) {
@@ -47,8 +52,7 @@ pub fn from_form(form: &Form, stored: Option<&Settings>, settings: &mut Map<Stri
         if password.is_empty() && (server, user) == (before.get(key), before.get("user")) {
             continue;
         }
-        let had_password = stored.and_then(|stored| stored_url(stored, key)).is_some_and(|url| url.password().is_some());
-        if had_password && password.is_empty() && !server.is_empty() && form.get("oauth_client_id").is_empty() {
+        if has_password(stored, key) && password.is_empty() && !server.is_empty() && form.get("oauth_client_id").is_empty() {
             return Err(Problem::at("password", "a stored password is not sent to a new server or user; type it again"));
         }
         let url = url(scheme, server, user, password)

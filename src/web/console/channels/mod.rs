@@ -124,7 +124,7 @@ async fn page(desk: &Desk, form: &Form, findings: &[Finding]) -> Page {
                 @if key.is_none() { (form.field("name", "Name").help("It stands in the channel's addresses.")) }
                 (form.field("responder", "Who answers").select(responders(desk.setup(), form, stored)))
                 @for each in guide.settings { (setting(form, stored, each)) }
-                @if guide.kind == "email" { (mailbox::fields(form, stored.is_some())) }
+                @if guide.kind == "email" { (mailbox::fields(form, stored.map(|channel| &channel.settings))) }
                 (form.field("disclosure", "Disclosure").optional().help("It is added to a conversation's first automated reply."))
                 @if key.is_some() { (form.field("active", "Switched on").switch().help("A channel that is off takes no messages.")) }
                 @if !guide.more.is_empty() {

@@ -66,7 +66,11 @@ pub fn from_form(guide: &Guide, form: &Form, stored: Option<&Channel>) -> Result
         kind: guide.kind.to_owned(),
         responder: form.parse("responder")?,
         active: Some(stored.is_none() || form.is_on("active")),
-        sends_per_second: form.optional("sends_per_second")?,
+        sends_per_second: if form.has("sends_per_second") {
+            form.optional("sends_per_second")?
+        } else {
+            stored.and_then(|it| it.sends_per_second)
+        },
         disclosure: Some(form.text("disclosure")),
         settings,
     })

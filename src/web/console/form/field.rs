@@ -61,6 +61,10 @@ impl<'a> Field<'a> {
     /// One that is stored stays unless something is typed.
     pub fn secret(self, is_set: bool) -> Self {
         let field = self.input("password", "new-password");
+        if !field.form.get(field.name).is_empty() {
+            // The form was refused, and what was typed here is not sent back.
+            return field.required(true).placeholder("Type it again.");
+        }
         if is_set { field.optional().placeholder("Set. Type to replace it.") } else { field }
     }
 

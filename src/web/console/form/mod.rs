@@ -20,6 +20,16 @@ use crate::domain::problem::Problem;
 use crate::domain::text::storable;
 use crate::web::error::{HttpError, HttpResult};
 
+/// The words of the workspace file or of a number's parser, and a form's.
+const FORM_WORDS: &[(&str, &str)] = &[
+    (", or set it to \"\"", ""),
+    ("`knowledge`", "its knowledge"),
+    ("`limits.tokens`", "tokens"),
+    ("number would be zero for non-zero type", "use 1 or more"),
+    ("invalid digit found in string", "use a whole number"),
+    ("number too large to fit in target type", "use a smaller number"),
+];
+
 #[derive(Default)]
 pub struct Form {
     values: BTreeMap<String, String>,
@@ -40,7 +50,9 @@ impl Refusal {
             Error::Forbidden(_) | Error::NotInPlan | Error::NotFound(_) | Error::Store(_) => return Err(error.into()),
             Error::Setup(problem) => match problem.message.strip_prefix("missing field `") {
                 Some(key) => (key.trim_end_matches('`'), "fill this in".to_owned()),
-                None => (problem.key(), problem.message.clone()),
+                None => {
+                    (problem.key(), FORM_WORDS.iter().fold(problem.message.clone(), |text, (old, new)| text.replace(old, new)))
+                }
             },
             other => ("", other.to_string()),
         };

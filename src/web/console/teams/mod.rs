@@ -45,7 +45,9 @@ impl<'a> Named<'a> {
     fn badges(&self, desk: &Desk) -> Markup {
         let pending = self.team.pending().count();
         html! {
-            @if self.live_on.is_empty() { (badge("plain", "Not live")) } @else { (badge("good", format!("Live on: {}", self.live_on.join(", ")))) }
+            @if self.live_on.is_empty() { (badge("plain", "Not live")) }
+            @else if !desk.workspace.is_active(&self.team.coordinator) { (badge("waiting", format!("People answer on: {}", self.live_on.join(", ")))) }
+            @else { (badge("good", format!("Live on: {}", self.live_on.join(", ")))) }
             @if pending > 0 { (badge("waiting", format!("{pending} pending"))) }
             @if !self.team.members().all(|agent| desk.workspace.is_active(agent)) { (badge("waiting", "A member is switched off")) }
         }

@@ -84,7 +84,7 @@ fn warnings(desk: &Desk, named: &Named<'_>) -> Markup {
         @for agent in named.team.members().filter(|agent| !desk.workspace.is_active(agent)) {
             (alert("waiting", html! {
                 strong { (desk.setup().agent_name(agent)) } " is switched off, so "
-                @if *agent == named.team.coordinator { "people answer this team's channels. " } @else { "it is not asked. " }
+                @if *agent == named.team.coordinator { "people answer this team's channels. Tests still run. " } @else { "it is not asked. " }
                 @if desk.manages() { a href=(desk.url(format!("agents/{agent}"))) { "Open the agent" } }
             }))
         }

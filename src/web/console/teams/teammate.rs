@@ -23,7 +23,9 @@ pub async fn show(desk: Desk) -> Page {
 pub async fn save(desk: Desk, form: Form) -> Page {
     let named = Named::in_path(&desk)?;
     let agent = desk.query("agent").unwrap_or_else(|| form.text("agent"));
-    let alias = Some(form.text("alias")).filter(|alias| !alias.trim().is_empty()).unwrap_or_else(|| agent.clone());
+    let alias = Some(form.text("alias"))
+        .filter(|alias| !alias.trim().is_empty())
+        .unwrap_or_else(|| desk.setup().agent_name(&agent).to_lowercase());
     let saved = async {
         let input = ConnectionInput { alias, hint: form.text("hint"), approve_revision: form.optional("approve_revision")? };
         action::connect(&desk.gateway, &desk.actor, named.key, agent, input).await
@@ -78,7 +80,7 @@ async fn page(desk: &Desk, form: &Form) -> Page {
                         }))
                     }
                     @if stored.is_none() { (form.field("agent", "Agent").choices(eligible)) }
-                    (form.field("alias", "Alias").optional().help("What the coordinator calls it. Without one, it is made from the agent's name."))
+                    (form.field("alias", "Alias").optional().help("What the coordinator calls it. Without one, the agent's name."))
                     (form.field("hint", "When to ask").lines(3).placeholder("Charges, payments, invoices and refunds"))
                     (form.alert())
                     div.actions {

@@ -13,10 +13,11 @@ pub struct Metric {
     value: fn(&Totals) -> i64,
 }
 
-pub static METRICS: [Metric; 7] = [
+pub static METRICS: [Metric; 8] = [
     Metric { key: "turns", label: "Turns", value: |it| it.turns },
     Metric { key: "consultations", label: "Consultations", value: |it| it.consultations },
     Metric { key: "hand-offs", label: "Hand-offs", value: |it| it.hand_offs },
+    Metric { key: "fallbacks", label: "Fallbacks", value: |it| it.fallbacks },
     Metric { key: "limits", label: "Limits met", value: |it| it.limits_met },
     Metric { key: "time", label: "Reply time", value: |it| it.average_duration_ms },
     Metric { key: "tokens", label: "Tokens", value: |it| it.tokens },
@@ -36,7 +37,7 @@ impl Metric {
     /// A specialist has no turns, and hands nothing off.
     pub fn for_specialists(&self) -> &Self {
         let [_, consultations, ..] = &METRICS;
-        if matches!(self.key, "turns" | "hand-offs") { consultations } else { self }
+        if matches!(self.key, "turns" | "hand-offs" | "fallbacks") { consultations } else { self }
     }
 
     /// In percent. Whatever is not nothing stays visible.

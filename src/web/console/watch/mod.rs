@@ -36,6 +36,9 @@ pub async fn asked_for(desk: &Desk, responder: &Responder, form: &Form) -> HttpR
 /// A turn's events so far, for the player.
 pub(super) async fn events(desk: Desk) -> Page {
     let responder = desk.part("team").map_or_else(|| Responder::Agent(desk.key("agent")), |key| Responder::Team(key.to_owned()));
+    if matches!(responder, Responder::Team(_)) {
+        actions::team::check_gates(&desk.setup().gates)?;
+    }
     let replay = asked_for(&desk, &responder, &Form::default()).await?.ok_or_else(HttpError::not_found)?;
     let events = timeline::of(desk.setup(), &replay).pop().unwrap_or_default();
     Ok(HttpResponse::Ok().content_type("text/html; charset=utf-8").body(html! { @for event in events { (event) } }.into_string()))
