@@ -8,7 +8,7 @@ use super::{Conn, Result};
 use crate::domain::id::WorkspaceId;
 use crate::domain::vault::{Signer, Vault, random_bytes};
 
-#[derive(Debug, Clone, Queryable, Insertable, AsChangeset)]
+#[derive(Debug, Clone, Queryable, Insertable)]
 #[diesel(table_name = workspaces)]
 pub struct Workspace {
     pub id: WorkspaceId,
@@ -50,8 +50,11 @@ pub fn find(c: &mut Conn, slug: &str) -> Result<Option<Workspace>> {
     Ok(q!(c, workspaces::table.filter(workspaces::slug.eq(slug)).get_result(c)).optional()?)
 }
 
+/// The slug is never set again: PostgreSQL would then lock out every row that refers to the workspace.
 pub fn save(c: &mut Conn, workspace: &Workspace) -> Result<()> {
-    q!(c, insert_into(workspaces::table).values(workspace).on_conflict(workspaces::id).do_update().set(workspace).execute(c))?;
+    let revisions = (workspaces::revision.eq(workspace.revision), workspaces::sample_revision.eq(workspace.sample_revision));
+    let changes = (workspaces::name.eq(&workspace.name), revisions);
+    q!(c, insert_into(workspaces::table).values(workspace).on_conflict(workspaces::id).do_update().set(changes).execute(c))?;
     Ok(())
 }
 

@@ -107,3 +107,15 @@ async fn owners_are_told_near_the_cap_and_past_it_people_answer_until_it_is_rais
         assert_eq!(app.ask("Hello").await, ["Words of front."]);
     }
 }
+
+#[tokio::test]
+async fn the_budget_changes_while_customers_write_and_usage_is_counted() {
+    let app = TestApp::usual().await;
+    for round in 1..=20 {
+        app.ask("Hello").await;
+        let budget = app.staff.call("PUT", "/budget", json!({ "cap_tokens": 1_000_000 + round }));
+        let (changed, counted, _) = tokio::join!(budget, app.staff.get("/usage"), app.ask("Hello"));
+        assert_eq!((changed.status, counted.status), (200, 200));
+    }
+    assert_eq!(app.staff.get("/usage").await.ok()["turns"], 40);
+}

@@ -28,7 +28,7 @@ pub async fn edit<T: Send + 'static>(
 pub fn edit_in<T>(tx: &mut Tx<'_>, actor: &Actor, work: impl FnOnce(&mut Tx<'_>, &mut Setup) -> Result<T>) -> Result<T> {
     let (id, revision) = (actor.workspace, store::workspace::next_revision(tx.c)?);
     let workspace = store::workspace::get(tx.c, id)?;
-    store::workspace::save(tx.c, &Workspace { revision, ..workspace })?;
+    store::workspace::save(tx.c, &Workspace { revision, sample_revision: None, ..workspace })?;
     let before = store::setup::load(tx.c, &tx.gateway.vault, id)?;
     let mut setup = before.clone();
     let value = work(tx, &mut setup)?;

@@ -57,6 +57,8 @@ pub fn files(path: &Path) -> Vec<PathBuf> {
     }
 }
 
+/// It is below the range that the system hands out, where another test could get it before it is used.
 pub fn free_port() -> u16 {
-    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+    let mut ports = std::iter::repeat_with(|| fastrand::u16(10_000..32_000));
+    ports.find(|port| std::net::TcpListener::bind(("127.0.0.1", *port)).is_ok()).unwrap()
 }
