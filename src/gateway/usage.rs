@@ -34,8 +34,10 @@ fn count(tx: &mut Tx<'_>, workspace: WorkspaceId) -> Result<bool> {
         rows.entry(place).or_default().whatsapp_messages += 1;
     }
     rows.iter().try_for_each(|(place, counts)| store::usage::add(tx.c, workspace, place, counts))?;
-    if let Some(capped) = tx.gateway.catalog.get(workspace).filter(|it| it.setup.budget.has_cap()) {
-        update_standing(tx, workspace, &capped.setup.budget)?;
+    // The catalog may be behind an edit that held the standing's lock a moment ago.
+    let budget = store::setup::budget(tx.c, workspace)?;
+    if budget.has_cap() {
+        update_standing(tx, workspace, &budget)?;
     }
     Ok(has_more)
 }

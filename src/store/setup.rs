@@ -10,6 +10,7 @@ use serde_json::{from_slice, from_str, from_value, to_string, to_vec};
 
 use super::schema::{self, agents, providers, teams, terms};
 use super::{Conn, Result};
+use crate::domain::budget::Budget;
 use crate::domain::id::{ChannelId, WorkspaceId};
 use crate::domain::setup::{Agent, Channel, Settings, Setup};
 use crate::domain::team::{Connection, Team};
@@ -110,6 +111,11 @@ pub fn load(c: &mut Conn, vault: &Vault, workspace: WorkspaceId) -> Result<Setup
         (setup.gates, setup.budget) = (from_str(&row.gates)?, from_str(&row.budget)?);
     }
     Ok(setup)
+}
+
+pub fn budget(c: &mut Conn, workspace: WorkspaceId) -> Result<Budget> {
+    let stored: Option<String> = q!(c, terms::table.find(workspace).select(terms::budget).get_result(c)).optional()?;
+    Ok(stored.map(|json| from_str(&json)).transpose()?.unwrap_or_default())
 }
 
 /// Removes what `before` has and `setup` has not.

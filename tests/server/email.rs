@@ -19,16 +19,16 @@ async fn a_reply_joins_its_thread_in_text_and_html() {
     assert_eq!(app.mail_hook("wrong", first.clone()).await.status, 403);
     app.gets_mail(first).await;
     let reply = &app.smtp.mails()[0];
-    assert_eq!(reply.to().unwrap().iter().map(|it| it.address().unwrap()).collect::<Vec<_>>(), [CUSTOMER]);
-    assert_eq!((reply.subject(), reply.in_reply_to().as_text()), (Some("Re: My order"), Some("first@mail.example")));
-    assert_eq!(reply.header_raw("Auto-Submitted").unwrap().trim(), "auto-replied");
+    assert_eq!(reply.to().unwrap().mailboxes().map(|it| it.address().unwrap()).collect::<Vec<_>>(), [CUSTOMER]);
+    assert_eq!((reply.subject(), reply.in_reply_to().unwrap().first()), (Some("Re: My order"), Some("first@mail.example")));
+    assert_eq!(reply.headers().get("Auto-Submitted").unwrap().raw_value().trim_ascii(), b"auto-replied");
     assert_eq!(reply.body_text(0).unwrap().trim(), "Yes if 2 < 3: our page (https://acme.example/?a=1&b=2) <script>");
     let html = "<b>Yes</b> if 2 &lt; 3: <a href=\"https://acme.example/?a=1&amp;b=2\">our page</a> &lt;script&gt;";
     assert!(reply.body_html(0).unwrap().contains(html));
     assert_eq!(app.smtp.logins(), ["\0help\0pass@word"]);
 
     app.staff.write("From a person", false).await;
-    assert!(app.smtp.got(2).await[1].header_raw("Auto-Submitted").is_none());
+    assert!(app.smtp.got(2).await[1].headers().get("Auto-Submitted").is_none());
 }
 
 #[tokio::test]

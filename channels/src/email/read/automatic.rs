@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use mail_parser::{Message, MessageParser, MimeHeaders};
+use mail_parser::{Message, MessageParser};
 use regex::Regex;
 
 use super::Rules;
@@ -90,11 +90,11 @@ impl Rules {
 /// The failure of the reply that a bounce quotes. A warning of delay is none.
 pub(super) fn bounced(mail: &Message<'_>) -> Option<Event> {
     let part =
-        |kinds: &[(&str, &str)]| mail.parts.iter().find(|part| kinds.iter().any(|(kind, sub)| part.is_content_type(kind, sub)));
-    let report = String::from_utf8_lossy(part(&[("message", "delivery-status")])?.contents());
+        |kinds: &[(&str, &str)]| mail.root().parts().find(|part| kinds.iter().any(|(kind, sub)| part.is_content_type(kind, sub)));
+    let report = String::from_utf8_lossy(&part(&[("message", "delivery-status")])?.decoded()).into_owned();
     FAILED.find(&report)?;
-    let quoted =
-        MessageParser::default().parse_headers(part(&[("message", "rfc822"), ("text", "rfc822-headers")])?.contents())?;
+    let quoted = part(&[("message", "rfc822"), ("text", "rfc822-headers")])?.decoded();
+    let quoted = MessageParser::default().parse_headers(&*quoted)?;
     let platform_id = Headers(&quoted).ids("Message-ID").into_iter().next()?;
     let causes: Vec<_> = DIAGNOSIS.captures_iter(&report).filter_map(|found| Some(found.get(1)?.as_str())).take(2).collect();
     let outcome = Err(SendError::Refused(format!("The mail came back: {}", causes.join(", "))));

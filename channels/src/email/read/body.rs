@@ -4,9 +4,8 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use html2text::render::{RichAnnotation, TaggedLine};
-use mail_parser::decoders::charsets::map::charset_decoder;
-use mail_parser::decoders::html::html_to_text;
-use mail_parser::{Message, MessagePart, MimeHeaders, PartType};
+use mail_parser::decoders::charsets::charset_decoder;
+use mail_parser::{Message, MessagePart, PartKind, html_to_text};
 use regex::Regex;
 
 use crate::json::pattern;
@@ -35,20 +34,20 @@ static STYLE: LazyLock<Regex> =
 static TARGET: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?i)href\s*=\s*("[^"]*|'[^']*|[^\s>]*)"#));
 
 pub(super) fn text(mail: &Message<'_>) -> String {
-    let plain = joined(mail.text_bodies());
-    let has_html = mail.html_bodies().any(|part| matches!(part.body, PartType::Html(_)));
+    let plain = joined(mail.text_body());
+    let has_html = mail.html_body().any(|part| matches!(part.kind(), PartKind::Html));
     let speaks_of_format = || ["html", "browser", "plain text", "mime"].iter().any(|word| plain.to_lowercase().contains(word));
     let is_stub = plain.is_empty() || (plain.len() < STUB_BYTES && speaks_of_format());
-    (is_stub && has_html).then(|| joined(mail.html_bodies())).filter(|html| !html.is_empty()).unwrap_or(plain)
+    (is_stub && has_html).then(|| joined(mail.html_body())).filter(|html| !html.is_empty()).unwrap_or(plain)
 }
 
-fn joined<'a>(parts: impl Iterator<Item = &'a MessagePart<'a>>) -> String {
+fn joined<'a>(parts: impl Iterator<Item = MessagePart<'a>>) -> String {
     let (mut whole, mut tags) = (String::new(), MOST_TAGS);
     let mut layout = MOST_LAYOUT_COST;
     for part in parts {
-        let text = match &part.body {
-            PartType::Text(text) => unlabelled_japanese(text).unwrap_or_else(|| unflowed(part, text)),
-            PartType::Html(html) => from_html(html, &mut tags, &mut layout),
+        let text = match (part.kind(), &part.text()) {
+            (PartKind::Text, Some(text)) => unlabelled_japanese(text).unwrap_or_else(|| unflowed(&part, text)),
+            (PartKind::Html, Some(html)) => from_html(html, &mut tags, &mut layout),
             _ => continue,
         };
         whole.extend([text.replace("\r\n", "\n").trim_end(), "\n\n"]);
@@ -132,9 +131,10 @@ pub(super) fn files(mail: &Message<'_>) -> Vec<Media> {
         let mime = part.content_type().map(|it| format!("{}/{}", it.ctype(), it.subtype().unwrap_or_default()).to_lowercase());
         let kind = MediaKind::of(mime.as_deref());
         let is_attached = part.content_disposition().is_some_and(|it| it.is_attachment());
-        let is_logo = kind == MediaKind::Image && part.content_id().is_some() && !is_attached && part.len() < LEAST_PICTURE_BYTES;
+        let is_logo =
+            kind == MediaKind::Image && part.content_id().is_some() && !is_attached && part.decoded_len() < LEAST_PICTURE_BYTES;
         let name = part.attachment_name().map(str::to_owned);
-        (!is_logo).then(|| Media { kind, name, mime, source: Source::Bytes(part.contents().to_vec()) })
+        (!is_logo).then(|| Media { kind, name, mime, source: Source::Bytes(part.decoded().into_owned()) })
     });
     files.take(MOST_FILES).collect()
 }

@@ -1,9 +1,6 @@
 //! The outer mail's headers. Where one is repeated, the topmost counts: the sender wrote those below it.
 
-use std::borrow::Cow;
-
-use mail_parser::parsers::MessageStream;
-use mail_parser::{Header, Message};
+use mail_parser::{HeaderForm, Mailbox, Message};
 
 use crate::Contact;
 
@@ -15,10 +12,7 @@ pub(super) struct Headers<'a>(pub &'a Message<'a>);
 
 impl<'a> Headers<'a> {
     fn raw(&self, name: &'a str) -> impl Iterator<Item = &'a [u8]> {
-        let mail = self.0;
-        let value = move |it: &Header<'_>| mail.raw_message.get(it.offset_start.try_into().ok()?..it.offset_end.try_into().ok()?);
-        let headers = mail.parts.first().into_iter().flat_map(|part| &part.headers);
-        headers.filter(move |header| header.name().eq_ignore_ascii_case(name)).filter_map(value)
+        self.0.headers().all(name).map(|header| header.raw_value())
     }
 
     pub fn first(&self, name: &'a str) -> Option<String> {
@@ -37,12 +31,14 @@ impl<'a> Headers<'a> {
 
     /// Those in every header of this name.
     pub fn addresses(&self, name: &'a str) -> Vec<Contact> {
-        let lists = self.raw(name).filter_map(|value| MessageStream::new(value).parse_address().into_address());
-        let contact = |it: mail_parser::Addr<'_>| {
-            let address = it.address.or(it.name.clone())?.trim().to_lowercase();
-            Some(Contact { name: it.name.map(Cow::into_owned), ..Contact::at(address) })
+        let contact = |it: Mailbox<'_>| {
+            let address = it.address().or(it.name())?.trim().to_lowercase();
+            Some(Contact { name: it.name().map(str::to_owned), ..Contact::at(address) })
         };
-        let mut contacts: Vec<_> = lists.flat_map(mail_parser::Address::into_list).filter_map(contact).collect();
+        let mut contacts = Vec::new();
+        for parsed in self.raw(name).map(|value| HeaderForm::Addresses.parse(value)) {
+            contacts.extend(parsed.value().as_address().iter().flat_map(|list| list.mailboxes()).filter_map(contact));
+        }
         // An unquoted `Müster, Sam <sam@mail.example>` is one sender.
         if contacts.iter().any(|contact| contact.address.contains('@')) {
             contacts.retain(|contact| contact.address.contains('@'));

@@ -8,7 +8,7 @@ mod sender;
 
 use std::sync::LazyLock;
 
-use mail_parser::{Message, MessageParser};
+use mail_parser::{Message, MessageParser, PartFlags};
 use regex::Regex;
 use sha2::{Digest, Sha256};
 
@@ -17,10 +17,8 @@ use super::compose::Thread;
 use crate::json::pattern;
 use crate::{Event, Held, Inbound, Mail, Media, MediaKind, Source};
 
-/// The parser keeps a record for each header and part, and frees nested mails by recursion.
-const MOST_LINES: usize = 1_000_000;
 const MOST_PARTS: usize = 2_000;
-const TOO_COMPLEX: &str = "The mail has too many parts or lines to be read. Open the original.";
+const TOO_COMPLEX: &str = "The mail has too many parts or headers to be read. Open the original.";
 /// A thread's first id is kept too.
 const MOST_REFERENCES: usize = 10;
 
@@ -43,16 +41,15 @@ pub struct Rules {
 impl Rules {
     pub fn read(&self, raw: &[u8]) -> Vec<Event> {
         let raw = raw.strip_prefix("\u{feff}".as_bytes()).unwrap_or(raw).trim_ascii_start();
-        if is_too_complex(raw) {
-            return self.read_headers(raw, TOO_COMPLEX);
-        }
-        MessageParser::default().parse(raw).map_or_else(|| vec![Event::unreadable(raw)], |mail| self.events(&mail, raw, None))
+        let parser = MessageParser::default().max_parts(MOST_PARTS).max_depth(MOST_PARTS);
+        let Some(mail) = parser.parse(raw) else { return vec![Event::unreadable(raw)] };
+        let is_cut = |flags: PartFlags| flags.contains(PartFlags::LIMIT_REACHED) || flags.contains(PartFlags::HEADER_LIMIT);
+        self.events(&mail, raw, mail.parts().any(|part| is_cut(part.flags())).then_some(TOO_COMPLEX))
     }
 
     /// For a mail that only staff can open.
     pub(in crate::email) fn read_headers(&self, raw: &[u8], why: &'static str) -> Vec<Event> {
-        const MOST_HEADER_BYTES: usize = 1 << 20;
-        let mail = MessageParser::default().parse_headers(raw.get(..MOST_HEADER_BYTES).unwrap_or(raw));
+        let mail = MessageParser::default().parse_headers(raw);
         mail.map_or_else(|| vec![Event::unreadable(raw)], |mail| self.events(&mail, raw, Some(why)))
     }
 
@@ -91,13 +88,6 @@ impl Rules {
             ..Inbound::default()
         })]
     }
-}
-
-fn is_too_complex(raw: &[u8]) -> bool {
-    let lines = || raw.split(|byte| *byte == b'\n');
-    let opens_part =
-        |line: &&[u8]| line.trim_ascii_start().get(..12).is_some_and(|start| start.eq_ignore_ascii_case(b"content-type"));
-    lines().nth(MOST_LINES).is_some() || lines().filter(opens_part).nth(MOST_PARTS).is_some()
 }
 
 fn with_subject(subject: &str, text: &str) -> String {
