@@ -44,7 +44,8 @@ fn conversation(
     steps: &[Step],
     at: Timestamp,
 ) -> store::Result<()> {
-    let identity = store::contact::lock_or_create(c, workspace.id, channel, &channels::Contact::at(at.millis().to_string()))?;
+    let identity =
+        store::contact::lock_or_create(c, workspace.id, channel, &channels::Contact::at(at.millis().to_string()), None)?;
     let mut it = Conversation::open(workspace.id, Some((channel, identity.id)), 1, at);
     store::conversation::insert(c, &it)?;
     for turn in 1..=TURNS_EACH {

@@ -36,7 +36,8 @@ async fn main() -> anyhow::Result<()> {
     let actor = Actor::operator(gateway, "shop").await?;
     for _ in 1..CHANNELS {
         let (kind, responder, settings) = ("web".to_owned(), team.clone(), Default::default());
-        let entry = ChannelEntry { kind, responder, active: None, sends_per_second: None, disclosure: None, settings };
+        let entry =
+            ChannelEntry { kind, responder, active: None, drafts: None, sends_per_second: None, disclosure: None, settings };
         actions::channel::save(gateway, &actor, Slot::New(String::new()), entry).await?;
     }
     let provider = [("kind".to_owned(), "openai".into())].into_iter().collect();

@@ -27,7 +27,8 @@ CREATE TABLE workspaces (
 CREATE TABLE terms (
     workspace_id BYTEA PRIMARY KEY REFERENCES workspaces,
     gates TEXT NOT NULL,
-    budget TEXT NOT NULL
+    budget TEXT NOT NULL,
+    inbox TEXT NOT NULL
 );
 
 CREATE TABLE people (
@@ -179,6 +180,7 @@ CREATE TABLE channels (
     kind TEXT NOT NULL,
     responder TEXT NOT NULL,
     active BOOLEAN NOT NULL,
+    drafts BOOLEAN NOT NULL,
     sends_per_second BIGINT,
     disclosure TEXT,
     settings TEXT NOT NULL,
@@ -226,8 +228,15 @@ CREATE INDEX held_by_workspace ON held (workspace_id, id);
 CREATE TABLE contacts (
     id BYTEA PRIMARY KEY,
     workspace_id BYTEA NOT NULL REFERENCES workspaces,
-    name TEXT
+    name TEXT,
+    -- These two come from a channel that knows them, or from staff, and never from a visitor's word.
+    email TEXT,
+    phone TEXT,
+    blocked BOOLEAN NOT NULL DEFAULT FALSE
 ) CLUSTERED;
+CREATE INDEX contacts_by_workspace ON contacts (workspace_id, id);
+CREATE INDEX contacts_by_email ON contacts (email) WHERE email IS NOT NULL;
+CREATE INDEX contacts_by_phone ON contacts (phone) WHERE phone IS NOT NULL;
 
 CREATE TABLE identities (
     id BYTEA PRIMARY KEY,
@@ -238,8 +247,13 @@ CREATE TABLE identities (
     contact_id BYTEA NOT NULL REFERENCES contacts,
     -- When they last wrote, on a platform that has a window.
     wrote_at BIGINT,
+    -- As their contact is.
+    blocked BOOLEAN NOT NULL DEFAULT FALSE,
+    -- Where a web chat's visitor wants the replies that they miss.
+    reply_email TEXT,
     UNIQUE (channel_id, address)
 ) CLUSTERED;
+CREATE INDEX identities_by_contact ON identities (contact_id);
 CREATE INDEX identities_by_alias ON identities (channel_id, alias) WHERE alias IS NOT NULL;
 
 -- Counts the turns for one sender of mail, across all of their threads.
@@ -264,7 +278,6 @@ CREATE TABLE conversations (
     quiet_until BIGINT,
     limited_until BIGINT,
     consultations BIGINT NOT NULL CHECK (consultations <= 5),
-    disclosed BOOLEAN NOT NULL,
     undelivered BOOLEAN NOT NULL,
     last_seq BIGINT NOT NULL,
     last_contact_seq BIGINT NOT NULL,
@@ -278,11 +291,49 @@ CREATE TABLE conversations (
     turn BIGINT NOT NULL,
     turn_open BOOLEAN NOT NULL,
     context TEXT,
+    assignee BYTEA,
+    wake_at BIGINT,
+    care TEXT NOT NULL,
+    queue TEXT NOT NULL,
+    rank BIGINT NOT NULL,
     UNIQUE (identity_id, number)
 ) CLUSTERED;
 CREATE INDEX conversations_by_workspace ON conversations (workspace_id, id);
 CREATE INDEX conversations_by_channel ON conversations (channel_id, id);
 CREATE INDEX conversations_due ON conversations (workspace_id, due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX conversations_by_queue ON conversations (workspace_id, queue, rank, id, channel_id);
+CREATE INDEX conversations_by_assignee ON conversations (assignee, queue) WHERE assignee IS NOT NULL;
+CREATE INDEX conversations_waking ON conversations (wake_at) WHERE wake_at IS NOT NULL;
+
+CREATE TABLE labels (
+    conversation_id BYTEA NOT NULL REFERENCES conversations,
+    label TEXT NOT NULL,
+    workspace_id BYTEA NOT NULL,
+    PRIMARY KEY (conversation_id, label)
+) CLUSTERED;
+CREATE INDEX labels_by_name ON labels (workspace_id, label);
+
+CREATE TABLE typists (
+    conversation_id BYTEA NOT NULL REFERENCES conversations,
+    person_id BYTEA NOT NULL,
+    ends_at BIGINT NOT NULL,
+    PRIMARY KEY (conversation_id, person_id)
+) CLUSTERED;
+
+CREATE TABLE saved_replies (
+    workspace_id BYTEA NOT NULL REFERENCES workspaces,
+    title TEXT NOT NULL,
+    text TEXT NOT NULL,
+    PRIMARY KEY (workspace_id, title)
+);
+
+-- Messages that the search index does not have yet, or has with other words.
+CREATE TABLE unindexed (
+    conversation_id BYTEA NOT NULL,
+    seq BIGINT NOT NULL,
+    is_changed BOOLEAN NOT NULL,
+    PRIMARY KEY (conversation_id, seq)
+) CLUSTERED;
 
 CREATE TABLE messages (
     conversation_id BYTEA NOT NULL REFERENCES conversations,
@@ -378,12 +429,13 @@ CREATE TABLE jobs (
 ) CLUSTERED;
 CREATE INDEX jobs_due ON jobs (workspace_id, due_at);
 
--- Delivered WhatsApp messages that are not in `usage` yet.
-CREATE TABLE deliveries (
+-- What happened on a channel and is not in `usage` yet.
+CREATE TABLE tallies (
     id BYTEA PRIMARY KEY,
     workspace_id BYTEA NOT NULL,
     channel TEXT NOT NULL,
-    day BIGINT NOT NULL
+    day BIGINT NOT NULL,
+    counts TEXT NOT NULL
 ) CLUSTERED;
 
 CREATE TABLE usage (
@@ -402,6 +454,12 @@ CREATE TABLE usage (
     input_tokens BIGINT NOT NULL,
     output_tokens BIGINT NOT NULL,
     whatsapp_messages BIGINT NOT NULL,
+    resolved BIGINT NOT NULL,
+    resolved_alone BIGINT NOT NULL,
+    replied BIGINT NOT NULL,
+    first_reply_ms BIGINT NOT NULL,
+    ratings BIGINT NOT NULL,
+    good_ratings BIGINT NOT NULL,
     PRIMARY KEY (workspace_id, day, responder, channel, agent, model, is_specialist)
 ) CLUSTERED;
 

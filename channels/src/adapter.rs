@@ -4,7 +4,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use url::Url;
 
-use crate::{Event, Length, Markup, RichText};
+use crate::{Event, Length, Markup, Offer, Outbound, RichText, Template};
 
 /// How the platforms differ, as data.
 #[derive(Debug, Clone, Copy)]
@@ -28,7 +28,7 @@ pub struct Capabilities {
 pub struct Window {
     pub for_team: Duration,
     pub for_people: Duration,
-    /// Whether [`Adapter::reopen`] can ask them to write again.
+    /// Whether the channel has a template of its own for [`Adapter::reopen`].
     pub reopens: bool,
 }
 
@@ -57,11 +57,21 @@ pub trait Adapter: Send + Sync {
         Err(SendError::Refused("this channel is not polled".to_owned()))
     }
 
+    /// As [`Self::poll`], for what people have sent from the account itself.
+    async fn poll_echoes(&self, _cursor: Option<&str>) -> Result<Batch, SendError> {
+        std::future::pending().await
+    }
+
+    /// The approved templates that can be filled in with text alone.
+    async fn templates(&self) -> Result<Vec<Offer>, SendError> {
+        Ok(Vec::new())
+    }
+
     /// Sends one of the [`crate::parts`], and returns the platform's id for it.
     async fn send(&self, outbound: &Outbound<'_>, part: &RichText) -> Result<String, SendError>;
 
-    /// Sends the one thing that a closed window lets through.
-    async fn reopen(&self, _outbound: &Outbound<'_>) -> Result<String, SendError> {
+    /// Sends the one thing that a closed window lets through: this template, or else the channel's own.
+    async fn reopen(&self, _outbound: &Outbound<'_>, _template: Option<&Template>) -> Result<String, SendError> {
         Err(SendError::Refused("this channel has no template".to_owned()))
     }
 
@@ -89,19 +99,6 @@ pub struct Unverified;
 pub struct Batch {
     pub events: Vec<Event>,
     pub cursor: Option<String>,
-}
-
-/// All that a send needs beside its text.
-pub struct Outbound<'a> {
-    pub to: &'a str,
-    /// The gateway's name for this part, in letters, digits, `_` and `.`. Statuses and echoes bring it back.
-    pub reference: &'a str,
-    pub attempt: i64,
-    pub automated: bool,
-    /// Whether it is past [`Window::for_team`].
-    pub is_late: bool,
-    /// That of the contact's last message.
-    pub context: Option<&'a str>,
 }
 
 pub struct Download {

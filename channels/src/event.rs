@@ -66,6 +66,10 @@ pub struct Inbound {
     pub verified: bool,
     /// Why the team must not answer it.
     pub for_people: Option<&'static str>,
+    /// Set by a button that hands off with no model.
+    pub asks_for_person: bool,
+    /// The language of the page that they wrote on, as a tag such as `de`.
+    pub locale: Option<String>,
     /// Handed back to the adapter with each reply.
     pub context: Option<String>,
     pub mail: Option<Mail>,
@@ -166,7 +170,7 @@ impl Contact {
 
 impl MediaKind {
     /// For a file whose sender said nothing else about it.
-    pub(crate) fn of(mime: Option<&str>) -> Self {
+    pub fn of(mime: Option<&str>) -> Self {
         match mime.and_then(|mime| mime.split_once('/')) {
             Some(("image", _)) => Self::Image,
             Some(("audio", _)) => Self::Audio,

@@ -18,6 +18,8 @@ pub struct Actor {
     pub(super) id: String,
     /// For the audit log.
     pub(super) name: String,
+    /// For colleagues.
+    pub(super) called: String,
     /// They themselves, or whoever made their token.
     pub(super) person: Option<PersonId>,
 }
@@ -36,16 +38,22 @@ impl Actor {
     }
 
     pub(super) fn operator_of(workspace: WorkspaceId) -> Self {
-        Self { workspace, role: Role::Owner, id: OPERATOR.to_owned(), name: "The operator".to_owned(), person: None }
+        let name = "The operator".to_owned();
+        Self { workspace, role: Role::Owner, id: OPERATOR.to_owned(), called: name.clone(), name, person: None }
     }
 
     pub(super) fn of(person: &Person, workspace: WorkspaceId, role: Role) -> Self {
         let name = format!("{} ({})", person.name, person.email);
-        Self { workspace, role, id: person.id.to_string(), name, person: Some(person.id) }
+        Self { workspace, role, id: person.id.to_string(), name, called: person.name.clone(), person: Some(person.id) }
     }
 
     pub(super) fn is_operator(&self) -> bool {
         self.id == OPERATOR
+    }
+
+    /// None for a token.
+    pub fn in_person(&self) -> Option<PersonId> {
+        self.id.parse().ok()
     }
 
     pub fn is(&self, role: Role) -> bool {

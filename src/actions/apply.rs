@@ -99,7 +99,7 @@ fn merge_team(entry: TeamEntry, stored: Option<&Team>, approve: bool) -> Team {
 }
 
 pub(super) fn merge_channel(entry: ChannelEntry, stored: Option<&Channel>) -> Result<Channel, Problem> {
-    let ChannelEntry { kind, responder, active, sends_per_second, disclosure, settings } = entry;
+    let ChannelEntry { kind, responder, active, drafts, sends_per_second, disclosure, settings } = entry;
     // Its contacts' addresses would mean nothing on another platform.
     if let Some(stored) = stored.filter(|stored| stored.kind != kind) {
         return Err(Problem::at(
@@ -113,6 +113,7 @@ pub(super) fn merge_channel(entry: ChannelEntry, stored: Option<&Channel>) -> Re
         settings: merge_settings(settings, stored.map(|stored| &stored.settings), keys.secrets, keys.addresses)?,
         disclosure: disclosure.filter(|line| !line.trim().is_empty()),
         active: active.unwrap_or(true),
+        drafts: drafts.unwrap_or(false),
         kind,
         responder,
         sends_per_second,

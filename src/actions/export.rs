@@ -47,6 +47,14 @@ fn team(Team { name, coordinator, fallback_reply, hand_off_reply, limits, specia
     }
 }
 
-pub fn channel(Channel { kind, responder, active, sends_per_second, disclosure, settings, .. }: Channel) -> ChannelEntry {
-    ChannelEntry { kind, responder, active: (!active).then_some(false), sends_per_second, disclosure, settings: settings.open }
+pub fn channel(Channel { kind, responder, active, drafts, sends_per_second, disclosure, settings, .. }: Channel) -> ChannelEntry {
+    ChannelEntry {
+        kind,
+        responder,
+        drafts: drafts.then_some(true),
+        active: (!active).then_some(false),
+        sends_per_second,
+        disclosure,
+        settings: settings.open,
+    }
 }

@@ -24,7 +24,7 @@ pub(super) const LONGEST: Duration = Duration::from_secs(MOST_SECONDS + 10);
 
 pub struct Started {
     pub conversation: Conversation,
-    reply: JoinHandle<Result<Message, Suspended>>,
+    reply: JoinHandle<Result<Option<Message>, Suspended>>,
 }
 
 /// With `earlier`, it goes on in that test's conversation. The turn runs whether or not anyone waits for it.
@@ -82,7 +82,7 @@ impl Started {
     /// Returns the reply and its receipt.
     pub async fn finish(self, gateway: &Gateway) -> Result<(Message, Receipt)> {
         let Self { conversation, reply } = self;
-        let (reply, before) = (reply.await.ok().and_then(Result::ok), Some(conversation.turn + 1));
+        let (reply, before) = (reply.await.ok().and_then(Result::ok).flatten(), Some(conversation.turn + 1));
         let receipt = gateway.store.read(move |c| store::turn::receipts(c, &conversation, before, 1)).await?.pop();
         reply.zip(receipt).ok_or_else(|| Error::Conflict("the test was cut off; run it again".to_owned()))
     }

@@ -47,6 +47,7 @@ pub async fn authenticate(gateway: &Gateway, secret: &str) -> Result<Option<Acto
         role,
         id: id.to_string(),
         name: format!("The token “{name}”"),
+        called: format!("“{name}”"),
         person: made_by,
     }))
 }

@@ -33,7 +33,8 @@ pub async fn csv(gateway: &Arc<Gateway>, actor: &Actor, month: Option<Month>) ->
     let (report, workspace) = (report(gateway, actor, month).await?, actor.workspace(gateway, Role::Admin)?);
     let write = || {
         let mut file = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
-        let heading = "by name turns consultations hand_offs fallbacks limits_met average_duration_ms tokens whatsapp_messages cost currency";
+        let heading = "by name turns consultations hand_offs fallbacks limits_met average_duration_ms tokens whatsapp_messages cost currency \
+                resolved resolved_alone average_first_reply_ms ratings good_ratings";
         file.write_record(heading.split(' '))?;
         for grouping in Grouping::VARIANTS {
             for (name, it) in report.by(*grouping) {
@@ -42,7 +43,8 @@ pub async fn csv(gateway: &Arc<Gateway>, actor: &Actor, month: Option<Month>) ->
                 let name = if name.is_empty() { "(tests)" } else { &name };
                 let counts =
                     [it.turns, it.consultations, it.hand_offs, it.fallbacks, it.limits_met, it.average_duration_ms, it.tokens];
-                file.serialize((grouping, name, counts, it.whatsapp_messages, it.cost, &workspace.setup.budget.currency))?;
+                let ends = [it.resolved, it.resolved_alone, it.average_first_reply_ms, it.ratings, it.good_ratings];
+                file.serialize((grouping, name, counts, it.whatsapp_messages, it.cost, &workspace.setup.budget.currency, ends))?;
             }
         }
         anyhow::Ok(file.into_inner()?)

@@ -15,6 +15,8 @@ use crate::domain::clock::Clock;
 use crate::gateway::{Gateway, Parts, Running};
 use crate::web::{self, Site};
 
+/// Each open widget holds one.
+const WRITE_BUFFER_BYTES: usize = 4 << 10;
 const BACKLOG: u32 = 4_096;
 /// Longer than the idle time of common proxies, which would otherwise write to a connection that is closing.
 const KEEP_ALIVE: std::time::Duration = std::time::Duration::from_secs(75);
@@ -47,6 +49,7 @@ impl Server {
             .backlog(BACKLOG)
             .keep_alive(KEEP_ALIVE)
             .tcp_nodelay(true)
+            .h1_write_buffer_size(WRITE_BUFFER_BYTES)
             .shutdown_timeout(REQUEST_DRAIN_SECONDS)
             .disable_signals()
             .bind(&settings.listen)

@@ -27,6 +27,25 @@ pub struct Attachment {
     pub picture: Option<Arc<str>>,
 }
 
+impl Attachment {
+    /// One that is on disk and needs no more work.
+    pub fn stored(file: FileKey, name: String, mime: String, bytes: usize) -> Self {
+        let (kind, name, mime, bytes) = (MediaKind::of(Some(&mime)), Some(name), Some(mime), Some(bytes));
+        Self {
+            file,
+            kind,
+            name,
+            mime,
+            bytes,
+            is_pending: false,
+            problem: None,
+            transcript: None,
+            has_picture: false,
+            picture: None,
+        }
+    }
+}
+
 /// A message's attachments. Their column is empty where there are none.
 #[derive(Debug, Clone, Default)]
 pub struct Attachments(pub Vec<Attachment>);
@@ -61,4 +80,11 @@ impl FileKey {
     pub fn picture(&self) -> Self {
         Self(format!("{}.jpg", self.0))
     }
+}
+
+/// A file from a person's or a visitor's browser.
+pub struct Upload {
+    pub name: String,
+    pub mime: String,
+    pub bytes: Vec<u8>,
 }

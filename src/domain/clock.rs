@@ -6,11 +6,14 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use diesel::deserialize::FromSqlRow;
 use diesel::expression::AsExpression;
 use diesel::sql_types::BigInt;
-use serde::{Serialize, Serializer};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use tokio::sync::watch;
 use tokio::time::Instant;
 
 use super::column::column;
+
+pub const DAY: Duration = Duration::from_hours(24);
 
 /// A time: in RFC 3339 in JSON, and otherwise in milliseconds since 1970.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, AsExpression, FromSqlRow, schemars::JsonSchema)]
@@ -26,6 +29,10 @@ impl Timestamp {
 
     pub fn millis(self) -> i64 {
         self.0
+    }
+
+    pub fn minus(self, duration: Duration) -> Self {
+        Self::from_millis(self.0 - (Self(0) + duration).0)
     }
 
     /// Zero if `earlier` is not earlier.
@@ -45,6 +52,13 @@ impl Add<Duration> for Timestamp {
 impl Serialize for Timestamp {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(&humantime::format_rfc3339_millis(UNIX_EPOCH + self.since(Self(0))))
+    }
+}
+
+impl<'de> Deserialize<'de> for Timestamp {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let time: jiff::Timestamp = String::deserialize(deserializer)?.parse().map_err(Error::custom)?;
+        Ok(Self::from_millis(time.as_millisecond()))
     }
 }
 

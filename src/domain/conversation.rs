@@ -4,16 +4,17 @@ use std::time::Duration;
 
 use diesel::Queryable;
 
-use super::clock::Timestamp;
+use super::care::{Call, Care, Queue};
+use super::clock::{DAY, Timestamp};
 use super::column::named_enum;
-use super::id::{ChannelId, ConversationId, IdentityId, NodeId, WorkspaceId};
-use super::receipt::Outcome;
+use super::id::{ChannelId, ConversationId, IdentityId, NodeId, PersonId, WorkspaceId};
 
-const DAY: Duration = Duration::from_secs(24 * 60 * 60);
-const IDLE_WHILE_AUTOMATED: Duration = DAY;
+/// The shortest of the idle times.
+pub const IDLE_WHILE_AUTOMATED: Duration = DAY;
 const IDLE_AFTER_PERSON: Duration = DAY.saturating_mul(3);
 const IDLE_MAIL: Duration = DAY.saturating_mul(7);
-const QUIET_AFTER_HAND_OFF: Duration = DAY;
+/// Puts every urgent call above every other.
+const URGENT_RANK: i64 = 1 << 50;
 const REPLY_WINDOW: Duration = Duration::from_secs(10 * 60);
 
 named_enum! {
@@ -48,7 +49,6 @@ pub struct Conversation {
     pub limited_until: Option<Timestamp>,
     #[diesel(deserialize_as = i64)]
     pub consultations: usize,
-    pub disclosed: bool,
     /// A reply may not have arrived, and staff have not acted since. It shows whatever the status.
     pub undelivered: bool,
 
@@ -74,6 +74,15 @@ pub struct Conversation {
 
     /// What the adapter needs in order to answer the contact's last message.
     pub context: Option<String>,
+
+    pub assignee: Option<PersonId>,
+    /// When staff are next told of its call, or its snooze ends.
+    pub wake_at: Option<Timestamp>,
+    #[diesel(deserialize_as = String)]
+    pub care: Care,
+    /// As last stored, for the inbox's index. [`Self::place`] works them out.
+    pub stored_queue: Queue,
+    pub stored_rank: i64,
 }
 
 impl Conversation {
@@ -94,7 +103,6 @@ impl Conversation {
             quiet_until: None,
             limited_until: None,
             consultations: 0,
-            disclosed: false,
             undelivered: false,
             last_seq: 0,
             last_contact_seq: 0,
@@ -108,11 +116,32 @@ impl Conversation {
             turn: 0,
             turn_open: false,
             context: None,
+            assignee: None,
+            wake_at: None,
+            care: Care { updated_at: now.millis(), ..Care::default() },
+            stored_queue: Queue::Automated,
+            stored_rank: 0,
         }
     }
 
     pub fn status(&self, now: Timestamp) -> Status {
         if self.ends_at.is_some_and(|end| end <= now) { Status::Resolved } else { self.stored_status }
+    }
+
+    /// Its queue, and its rank there. The highest comes first: the most urgent, the next to wake, or the newest.
+    pub fn place(&self) -> (Queue, i64) {
+        match (self.care.snoozed_until, &self.care.call, self.stored_status) {
+            _ if self.is_test => (Queue::Test, self.care.updated_at),
+            (Some(until), ..) => (Queue::Snoozed, -until.millis()),
+            (None, Some(call), _) => (Queue::NeedsPerson, i64::from(call.urgent) * URGENT_RANK - call.since.millis()),
+            (.., Status::Resolved) => (Queue::Resolved, self.care.updated_at),
+            (.., Status::WithPerson) => (Queue::WithPerson, self.care.updated_at),
+            _ => (Queue::Automated, self.care.updated_at),
+        }
+    }
+
+    pub fn is_unread(&self) -> bool {
+        self.last_contact_seq > self.care.read_seq
     }
 
     /// Whether the team owes an answer and no node works on it.
@@ -128,7 +157,10 @@ impl Conversation {
     /// Returns the message's `seq`.
     pub fn contact_wrote(&mut self, now: Timestamp) -> i64 {
         self.last_contact_seq = self.next_seq();
-        self.ends_at = None;
+        (self.ends_at, self.care.updated_at) = (None, now.millis());
+        if self.care.snoozed_until.is_some() {
+            self.unsnooze(now);
+        }
         self.update_due(now);
         self.last_contact_seq
     }
@@ -144,64 +176,97 @@ impl Conversation {
         self.fence += 1;
     }
 
-    /// Ends the open turn, whose reply is the last message and deals with all up to `covered_seq`.
-    pub fn team_replied(&mut self, outcome: Outcome, covered_seq: i64, now: Timestamp) {
+    /// The team has dealt with all up to `covered_seq`.
+    pub fn team_replied(&mut self, covered_seq: i64, now: Timestamp) {
         self.covered_seq = covered_seq;
         if self.window_ends_at <= now {
             (self.window_ends_at, self.window_replies) = (now + REPLY_WINDOW, 0);
         }
         self.window_replies += 1;
-        if outcome == Outcome::HandedOff {
-            self.handed_off_seq = self.last_seq;
-            self.quiet_until = Some(now + QUIET_AFTER_HAND_OFF);
-        }
-        if outcome != Outcome::Answered {
-            self.call_person();
-        }
+    }
+
+    pub fn end_turn(&mut self, now: Timestamp) {
         self.release();
         self.update_due(now);
     }
 
-    /// Calls staff, and does not silence the team.
-    pub fn call_person(&mut self) {
+    /// For each reply, whoever wrote it.
+    pub fn replied(&mut self, now: Timestamp) {
+        self.care.updated_at = now.millis();
+        if self.last_contact_seq > 0 {
+            self.care.first_reply_ms.get_or_insert(now.millis() - self.created_at.millis());
+        }
+    }
+
+    /// Calls staff, and does not silence the team. The first reason stands until a hand-off gives a better one.
+    pub fn call_person(&mut self, reason: &str, now: Timestamp) -> &mut Call {
         if self.stored_status == Status::Automated {
             self.stored_status = Status::NeedsPerson;
         }
-        self.ends_at = None;
+        if self.care.call.is_none() && !self.is_test {
+            (self.wake_at, self.care.snoozed_until) = (Some(now), None);
+        }
+        (self.ends_at, self.care.had_person) = (None, true);
+        self.care.call.get_or_insert_with(|| Call {
+            since: now,
+            reason: reason.to_owned(),
+            urgent: false,
+            told_at: None,
+            rings: 0,
+        })
     }
 
-    pub fn reply_undelivered(&mut self) {
+    pub fn reply_undelivered(&mut self, now: Timestamp) {
         self.undelivered = true;
-        self.call_person();
+        self.call_person("A reply may not have arrived.", now);
     }
 
     /// For a message that no team is to answer.
-    pub fn leave_to_people(&mut self) {
-        self.call_person();
+    pub fn leave_to_people(&mut self, reason: &str, now: Timestamp) {
+        if self.stored_status != Status::WithPerson {
+            self.call_person(reason, now);
+        }
         self.release();
     }
 
     pub fn take_over(&mut self) {
-        self.stored_status = Status::WithPerson;
-        self.ends_at = None;
+        (self.stored_status, self.ends_at, self.care.had_person) = (Status::WithPerson, None, true);
+        self.answer_call();
         self.release();
     }
 
     pub fn person_replied(&mut self, now: Timestamp) {
-        (self.covered_seq, self.undelivered) = (self.last_contact_seq, false);
-        self.ends_at = Some(now + self.idle_time(IDLE_AFTER_PERSON));
+        (self.covered_seq, self.undelivered, self.care.draft_seq) = (self.last_contact_seq, false, None);
+        (self.ends_at, self.care.read_seq) = (Some(now + self.idle_time(IDLE_AFTER_PERSON)), self.last_seq);
     }
 
     pub fn hand_back(&mut self, last_reply_seq: i64, now: Timestamp) {
         self.covered_seq = self.covered_seq.min(last_reply_seq);
         (self.stored_status, self.undelivered) = (Status::Automated, false);
         (self.quiet_until, self.limited_until, self.ends_at, self.window_replies) = (None, None, None, 0);
+        (self.assignee, self.care.draft_seq) = (None, None);
+        self.answer_call();
         self.update_due(now);
     }
 
-    pub fn resolve(&mut self) {
+    pub fn resolve(&mut self, now: Timestamp) {
         (self.stored_status, self.undelivered) = (Status::Resolved, false);
+        (self.care.updated_at, self.care.draft_seq) = (now.millis(), None);
+        self.answer_call();
         self.release();
+    }
+
+    /// It does not end by idleness meanwhile.
+    pub fn snooze(&mut self, until: Timestamp) {
+        (self.care.snoozed_until, self.wake_at, self.ends_at) = (Some(until), Some(until), None);
+    }
+
+    pub fn unsnooze(&mut self, now: Timestamp) {
+        (self.care.snoozed_until, self.wake_at) = (None, self.care.call.as_ref().map(|_| now));
+    }
+
+    pub fn answer_call(&mut self) {
+        (self.care.call, self.care.snoozed_until, self.wake_at) = (None, None, None);
     }
 
     fn idle_time(&self, in_a_chat: Duration) -> Duration {

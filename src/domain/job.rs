@@ -12,6 +12,13 @@ pub enum Task {
     Erase(Vec<FileKey>),
     /// A `Letter` in JSON, sealed and in hex: it may hold a link that signs in.
     Mail(String),
+    /// Tells the workspace's webhook that a person is needed. It holds no text, so that erasing leaves none here.
+    Hook {
+        conversation: ConversationId,
+        is_reminder: bool,
+    },
+    /// Mails a visitor the replies that they have not seen, up to this one.
+    FollowUp(ConversationId, i64),
 }
 
 /// Makes one attachment ready for staff and for models.

@@ -1,4 +1,4 @@
-//! Members of staff, and the rules for what they type about themselves.
+//! The rules for what is typed about a person.
 
 use super::column::named_enum;
 use super::problem::Problem;
@@ -18,6 +18,23 @@ pub fn email(typed: &str) -> Result<String, Problem> {
     let email = typed.trim().to_lowercase();
     let is_address = email.len() <= EMAIL_BYTES && email.parse::<lettre::Address>().is_ok();
     is_address.then_some(email).ok_or_else(|| Problem::at("email", "this is not a mail address; write it as name@shop.example"))
+}
+
+/// Its digits, after a `+` where it names its country.
+pub fn phone(typed: &str) -> Result<String, Problem> {
+    if typed.contains("E+") {
+        return Err(Problem::at("phone", "a spreadsheet has rounded this number; format the column as text, and enter it again"));
+    }
+    // "+49 (0)30" has a zero that only callers at home dial.
+    let typed = typed.trim().trim_start_matches('\'');
+    let typed = if typed.starts_with('+') { typed.replace("(0)", "") } else { typed.to_owned() };
+    let plain = typed.replace(|each: char| each.is_whitespace() || "-–./()".contains(each), "");
+    let (plus, digits) =
+        plain.strip_prefix('+').or(plain.strip_prefix("00")).map_or(("", plain.as_str()), |digits| ("+", digits));
+    let is_number = (5..=15).contains(&digits.len()) && digits.bytes().all(|byte| byte.is_ascii_digit());
+    is_number
+        .then(|| format!("{plus}{digits}"))
+        .ok_or_else(|| Problem::at("phone", "this is not a phone number; write it as +49 151 2345678"))
 }
 
 /// For the name of a person, a workspace, an agent, a team or a token.

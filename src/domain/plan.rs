@@ -7,12 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::column::written_as_text;
 use super::id::SourceId;
+use super::language::{Sentence, english};
 use super::limits::Limits;
 use super::setup::Setup;
 use super::team::Team;
-
-pub const FALLBACK_REPLY: &str = "Sorry, I can't answer that right now. A colleague will pick this up.";
-pub const HAND_OFF_REPLY: &str = "I'm passing this on to a colleague, who will reply here.";
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Plan {
@@ -70,8 +68,8 @@ impl Setup {
             coordinator: self.member(agent)?,
             specialists: Vec::new(),
             limits: Limits::default(),
-            fallback_reply: FALLBACK_REPLY.to_owned(),
-            hand_off_reply: HAND_OFF_REPLY.to_owned(),
+            fallback_reply: english(Sentence::Fallback).to_owned(),
+            hand_off_reply: english(Sentence::HandOff).to_owned(),
         })
     }
 

@@ -9,7 +9,7 @@ use super::reply::Note;
 use super::text::duration;
 
 named_enum! {
-    pub enum Outcome { Answered, HandedOff, Fallback, Cancelled }
+    pub enum Outcome { Answered, HandedOff, Fallback, Cancelled, Drafted }
 }
 
 named_enum! {

@@ -88,6 +88,11 @@ impl Reply {
         Self(storable(text))
     }
 
+    /// One of the sentences that owners word.
+    pub fn standing(sentence: &str) -> Self {
+        Self(sentence.to_owned())
+    }
+
     pub fn fallback(plan: &Plan) -> Self {
         Self(plan.fallback_reply.clone())
     }
@@ -96,7 +101,7 @@ impl Reply {
         Self(plan.hand_off_reply.clone())
     }
 
-    pub fn with_disclosure(self, line: &str) -> Self {
+    pub fn with_line(self, line: &str) -> Self {
         Self(format!("{}\n\n{line}", self.0))
     }
 

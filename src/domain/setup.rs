@@ -10,6 +10,7 @@ use url::Url;
 
 use super::budget::Budget;
 use super::id::ChannelId;
+use super::inbox::Inbox;
 use super::knowledge::Source;
 use super::limits::Limits;
 use super::plan::{Model, Responder};
@@ -24,6 +25,7 @@ pub struct Setup {
     pub channels: BTreeMap<String, Channel>,
     pub gates: Gates,
     pub budget: Budget,
+    pub inbox: Inbox,
 }
 
 /// What the operator lets a workspace use.
@@ -64,6 +66,8 @@ pub struct Channel {
     pub responder: Responder,
     /// One that is switched off takes no messages.
     pub active: bool,
+    /// The team only drafts, and a person sends.
+    pub drafts: bool,
     pub sends_per_second: Option<NonZeroU32>,
     pub disclosure: Option<String>,
     pub settings: Settings,
@@ -146,6 +150,7 @@ impl Agent {
 impl Setup {
     pub fn check(&self) -> Result<(), Problem> {
         self.budget.check()?;
+        self.inbox.check()?;
         each("providers", &self.providers, |_, settings| Provider::parse(settings).map(drop))?;
         each("agents", &self.agents, |_, agent| match &agent.model {
             Model::Hosted { provider, .. } if !self.providers.contains_key(provider) => {

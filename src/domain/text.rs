@@ -1,6 +1,11 @@
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
+use unicode_segmentation::UnicodeSegmentation;
+
+pub const NOT_UNICODE: &str = "it is not UTF-8 text; save it as UTF-8 (in a spreadsheet, as \"CSV UTF-8\")";
 const CUT: &str = "…";
+const WORD_BYTES: usize = 100;
 
 /// At most `most` bytes of `text`, with a mark where the rest was cut.
 pub fn clip(text: &str, most: usize) -> Cow<'_, str> {
@@ -32,11 +37,25 @@ pub fn decode(bytes: &[u8]) -> Option<String> {
 }
 
 pub fn duration(ms: i64) -> String {
-    if ms < 1_000 { format!("{ms} ms") } else { format!("{}.{} s", ms / 1_000, ms % 1_000 / 100) }
+    match ms {
+        ..1_000 => format!("{ms} ms"),
+        1_000..120_000 => format!("{}.{} s", ms / 1_000, ms % 1_000 / 100),
+        120_000..7_200_000 => format!("{} min", ms / 60_000),
+        _ => format!("{} h", ms / 3_600_000),
+    }
 }
 
 /// With a comma between thousands.
 pub fn grouped(number: impl ToString) -> String {
     let digits = number.to_string();
     digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect::<Vec<_>>().join(",")
+}
+
+/// The words by which a text is found, each once: in lower case, and in Latin script without accents.
+pub fn search_words(text: &str) -> String {
+    let plain = |word: &str| if word.chars().all(|each| each < '\u{250}') { deunicode::deunicode(word) } else { word.to_owned() };
+    let pieces = text.unicode_words().flat_map(|word| word.split(|each: char| !each.is_alphanumeric()));
+    let words: BTreeSet<_> =
+        pieces.filter(|word| (1..=WORD_BYTES).contains(&word.len())).map(|word| plain(word).to_lowercase()).collect();
+    Vec::from_iter(words).join(" ")
 }

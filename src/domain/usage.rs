@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use diesel::Queryable;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::budget::Budget;
 use super::calendar::{Month, date_of};
@@ -24,7 +24,7 @@ pub struct Place {
     pub is_specialist: bool,
 }
 
-#[derive(Debug, Clone, Copy, Default, Queryable)]
+#[derive(Debug, Clone, Copy, Default, Queryable, Serialize, Deserialize)]
 pub struct Counts {
     /// A coordinator's turns, or a specialist's consultations. The next four are about those.
     pub answers: i64,
@@ -35,6 +35,13 @@ pub struct Counts {
     pub input_tokens: i64,
     pub output_tokens: i64,
     pub whatsapp_messages: i64,
+    /// Conversations that ended. The next three are about those.
+    pub resolved: i64,
+    pub resolved_alone: i64,
+    pub replied: i64,
+    pub first_reply_ms: i64,
+    pub ratings: i64,
+    pub good_ratings: i64,
 }
 
 pub struct EndedTurn {
@@ -95,6 +102,13 @@ pub struct Totals {
     pub tokens: i64,
     pub whatsapp_messages: i64,
     pub cost: Money,
+    /// Conversations that ended.
+    pub resolved: i64,
+    /// Those of them for which no person was called or came.
+    pub resolved_alone: i64,
+    pub average_first_reply_ms: i64,
+    pub ratings: i64,
+    pub good_ratings: i64,
 }
 
 pub struct Line {
@@ -164,6 +178,7 @@ impl Report {
 
 fn sum<'a>(lines: impl IntoIterator<Item = &'a Line>, of_specialists: bool) -> Totals {
     let (mut totals, mut timed, mut duration_ms) = (Totals::default(), 0, 0);
+    let (mut replied, mut first_reply_ms) = (0, 0);
     for Line { place, counts, cost } in lines {
         *(if place.is_specialist { &mut totals.consultations } else { &mut totals.turns }) += counts.answers;
         if place.is_specialist == of_specialists {
@@ -172,9 +187,14 @@ fn sum<'a>(lines: impl IntoIterator<Item = &'a Line>, of_specialists: bool) -> T
         }
         totals.hand_offs += counts.hand_offs;
         totals.fallbacks += counts.fallbacks;
+        (replied, first_reply_ms) = (replied + counts.replied, first_reply_ms + counts.first_reply_ms);
+        (totals.resolved, totals.resolved_alone) =
+            (totals.resolved + counts.resolved, totals.resolved_alone + counts.resolved_alone);
+        (totals.ratings, totals.good_ratings) = (totals.ratings + counts.ratings, totals.good_ratings + counts.good_ratings);
         totals.tokens += counts.input_tokens + counts.output_tokens;
         totals.whatsapp_messages += counts.whatsapp_messages;
         totals.cost = totals.cost.plus(*cost);
     }
+    totals.average_first_reply_ms = first_reply_ms.checked_div(replied).unwrap_or(0);
     Totals { average_duration_ms: duration_ms.checked_div(timed).unwrap_or(0), ..totals }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use channels::{Adapter, Window};
+use channels::{Adapter, Contact, Settings, Window};
 use governor::clock::Clock;
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use tokio::sync::Mutex;
@@ -13,7 +13,9 @@ use super::host::Host;
 use crate::domain::id::{ChannelId, WorkspaceId};
 use crate::domain::problem::Problem;
 use crate::domain::setup;
+use crate::store::contact::Identity;
 use crate::store::workspace::Workspace;
+use crate::store::{self, Conn};
 
 pub struct Channel {
     pub id: ChannelId,
@@ -22,7 +24,7 @@ pub struct Channel {
     /// Its webhook's path, without the first slash.
     pub hook_path: String,
     pub setup: setup::Channel,
-    pub settings: channels::Settings,
+    pub settings: Settings,
     /// None for web chat, whose visitors read from the gateway itself.
     pub adapter: Option<Arc<dyn Adapter>>,
     pub(super) health: Health,
@@ -52,7 +54,18 @@ impl Channel {
         self.adapter.as_ref().is_some_and(|adapter| adapter.capabilities().is_mail)
     }
 
-    pub(super) fn window(&self) -> Option<Window> {
+    /// The identity of `contact` here, locked. A new one joins the contact who has that mail address or number.
+    pub fn identity(&self, c: &mut Conn, contact: &Contact) -> store::Result<Identity> {
+        let phone = contact.alias.as_ref().unwrap_or(&contact.address);
+        let handle = match &self.settings {
+            Settings::Email(_) => Some(contact.address.clone()),
+            Settings::WhatsApp(_) if phone.bytes().all(|byte| byte.is_ascii_digit()) => Some(format!("+{phone}")),
+            _ => None,
+        };
+        store::contact::lock_or_create(c, self.workspace, self.id, contact, handle.as_deref())
+    }
+
+    pub fn window(&self) -> Option<Window> {
         self.adapter.as_ref()?.capabilities().window
     }
 

@@ -10,6 +10,7 @@ use crate::domain::calendar::Month;
 use crate::domain::clock::Timestamp;
 use crate::domain::conversation::Conversation;
 use crate::domain::id::PlanId;
+use crate::domain::message::Author;
 use crate::domain::plan::Responder;
 use crate::domain::receipt::Step;
 use crate::runtime::Case;
@@ -32,6 +33,7 @@ pub struct Claimed {
     pub(super) crashes: usize,
     pub(super) limited_until: Option<Timestamp>,
     pub(super) is_past_cap: bool,
+    pub(super) is_asked: bool,
 }
 
 /// The caller saves the conversation.
@@ -46,15 +48,18 @@ pub(super) fn if_waiting(tx: &mut Tx<'_>, conversation: &mut Conversation, route
 /// Returns false, and leaves the conversation waiting, if there is no room.
 pub(super) fn admit(tx: &mut Tx<'_>, conversation: &mut Conversation, route: Route) -> Result<bool> {
     let Some(workspace) = tx.gateway.catalog.get(conversation.workspace) else { return Ok(false) };
-    let Some(plan) = workspace.live_plan(&route.channel.setup.responder) else {
+    let Some(plan) = workspace.live_plan(&route.channel.setup.responder).filter(|_| !workspace.setup.inbox.paused) else {
         thread::cancel_turn(tx, conversation)?;
-        conversation.leave_to_people();
+        conversation.leave_to_people(
+            if workspace.setup.inbox.paused { "Automated replies are paused." } else { "People answer this channel." },
+            tx.now,
+        );
         return Ok(true);
     };
     let claim = Claim::Turn { conversation: conversation.id, fence: conversation.fence + 1 };
     let Some(ticket) = tx.gateway.turns.take(workspace.id, claim) else { return Ok(false) };
     if route.channel.is_mail() && !conversation.turn_open && !count_mail(tx, conversation)? {
-        conversation.leave_to_people();
+        conversation.leave_to_people("Too many mails came in too short a time.", tx.now);
         return Ok(true);
     }
     let responder = route.channel.setup.responder.clone();
@@ -95,11 +100,36 @@ pub fn begin(
     let limited_until = conversation.rate_limited_until(tx.gateway.limits.replies_per_contact, tx.now);
     let is_past_cap = workspace.setup.budget.has_cap() && store::usage::percent(tx.c, workspace.id, Month::of(tx.now))? >= 100;
     let case = load_case(tx.c, conversation)?;
-    Ok(Claimed { workspace, conversation: conversation.clone(), route, plan, case, steps, crashes, limited_until, is_past_cap })
+    Ok(Claimed {
+        workspace,
+        conversation: conversation.clone(),
+        route,
+        plan,
+        case,
+        steps,
+        crashes,
+        limited_until,
+        is_past_cap,
+        is_asked: false,
+    })
+}
+
+/// A turn whose reply goes to the person who asked for it. It takes up the contact's last messages, answered or not.
+pub fn begin_draft(tx: &mut Tx<'_>, conversation: &mut Conversation, plan: (&Responder, PlanId)) -> Result<Claimed> {
+    let (workspace, route) = (tx.workspace(conversation)?, Route::of(tx, conversation)?);
+    let mut claimed = begin(tx, workspace, conversation, route, plan)?;
+    let Case { history, unanswered, .. } = &mut claimed.case;
+    if unanswered.is_empty() {
+        history.truncate(history.iter().rposition(|it| it.author == Author::Contact).map_or(0, |last| last + 1));
+        *unanswered = history.split_off(history.iter().rposition(|it| it.author != Author::Contact).map_or(0, |last| last + 1));
+    }
+    claimed.case.is_handed_off = true;
+    Ok(Claimed { is_asked: true, limited_until: None, ..claimed })
 }
 
 fn load_case(c: &mut Conn, conversation: &Conversation) -> Result<Case> {
     let mut case = Case::new(store::message::public(c, conversation, 0, MOST_MESSAGES)?, conversation.covered_seq);
+    case.is_handed_off = conversation.care.call.as_ref().is_some_and(|call| call.told_at.is_some());
     case.consultations_used = conversation.consultations;
     if conversation.consultations > 0 {
         case.consultations =

@@ -9,12 +9,11 @@ use futures_util::future::join_all;
 
 use super::subscriptions::Subscriptions;
 use super::thread::Route;
-use super::{Gateway, Tx, claim, jobs, outbox, usage};
+use super::{Gateway, Tx, claim, jobs, outbox};
 use crate::domain::id::WorkspaceId;
 use crate::store::{self, Result};
 
 const TICK: Duration = Duration::from_millis(500);
-const TICKS_BETWEEN_SWEEPS: u32 = 1_200;
 /// Of one workspace, before the next has its turn.
 const TURNS_AT_ONCE: usize = 64;
 const SENDS_AT_ONCE: usize = 512;
@@ -30,35 +29,17 @@ pub(super) async fn run(gateway: Arc<Gateway>) {
 
 pub(super) async fn keep_house(gateway: Arc<Gateway>) {
     let mut subscriptions = Subscriptions::default();
-    for tick in (0..TICKS_BETWEEN_SWEEPS).cycle() {
+    loop {
         report(release_stray_claims(&gateway).await);
         report(gateway.refresh().await);
         report(subscriptions.follow(&gateway).await);
         report(call_people_for_unconfirmed(&gateway).await);
-        if tick == 0 {
-            gateway.anonymous.forget_idle();
-            report(forget_expired(&gateway).await);
-        }
         gateway.wake.notify_one();
         gateway.clock.sleep(TICK).await;
     }
 }
 
-/// A loop of its own, so that a long count holds up no heartbeat.
-pub(super) async fn count_usage(gateway: Arc<Gateway>) {
-    loop {
-        gateway.clock.sleep(TICK).await;
-        report(usage::catch_up(&gateway, None).await);
-    }
-}
-
-async fn forget_expired(gateway: &Gateway) -> Result<()> {
-    let (now, sweeps) =
-        (gateway.clock.now(), [store::session::forget_expired, store::link::forget_expired, store::throttle::forget_expired]);
-    gateway.store.write(move |c| sweeps.iter().try_for_each(|sweep| sweep(c, now))).await
-}
-
-fn report(result: Result<()>) {
+pub(super) fn report(result: Result<()>) {
     if let Err(error) = result {
         tracing::warn!(%error, "background work failed, and will be tried again");
     }

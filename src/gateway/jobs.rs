@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::slots::Ticket;
-use super::{Gateway, Tx, mail, media};
+use super::{Gateway, Tx, follow_up, mail, media, webhook};
+use crate::domain::clock::Timestamp;
 use crate::domain::id::{JobId, WorkspaceId};
 use crate::domain::job::Task;
 use crate::store::job::Job;
@@ -24,9 +25,15 @@ pub(super) enum Finish {
 
 /// It starts as soon as the transaction of its cause commits, if there is room.
 pub(super) fn enqueue(tx: &mut Tx<'_>, workspace_id: WorkspaceId, task: &Task) -> Result<()> {
+    enqueue_at(tx, workspace_id, task, tx.now)
+}
+
+pub(super) fn enqueue_at(tx: &mut Tx<'_>, workspace_id: WorkspaceId, task: &Task, due_at: Timestamp) -> Result<()> {
     let task = serde_json::to_string(task)?;
-    let mut job = Job { id: JobId::generate(), workspace_id, task, due_at: tx.now, node_id: None, attempts: 0 };
-    claim(tx, &mut job);
+    let mut job = Job { id: JobId::generate(), workspace_id, task, due_at, node_id: None, attempts: 0 };
+    if due_at <= tx.now {
+        claim(tx, &mut job);
+    }
     store::job::insert(tx.c, &job)
 }
 
@@ -79,6 +86,8 @@ async fn work(gateway: &Arc<Gateway>, job: &Job) -> Result<Finish> {
     match serde_json::from_str(&job.task)? {
         Task::Media(task) => media::prepare(gateway, job.workspace_id, task).await,
         Task::Mail(sealed) => mail::send(gateway, &sealed).await,
+        Task::Hook { conversation, is_reminder } => webhook::send(gateway, job.id, conversation, is_reminder).await,
+        Task::FollowUp(conversation, seq) => follow_up::send(gateway, job.workspace_id, conversation, seq).await,
         Task::Erase(keys) => {
             for key in &keys {
                 gateway.files.erase(job.workspace_id, key).await?;

@@ -6,15 +6,15 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use async_trait::async_trait;
 use tokio::time::Instant;
 
+use super::ending::{self, Commit};
 use super::media::wait;
-use super::thread::{self, Route};
+use super::thread::Route;
 use super::{Gateway, Tx, claim};
-use crate::domain::clock::Timestamp;
 use crate::domain::conversation::Conversation;
 use crate::domain::id::{ConversationId, WorkspaceId};
-use crate::domain::message::{Author, Message};
+use crate::domain::message::Message;
 use crate::domain::receipt::Step;
-use crate::runtime::{Draft, Sink, Suspended};
+use crate::runtime::{Sink, Suspended};
 use crate::store::{self, Conn, Result};
 
 pub(super) struct Ledger {
@@ -34,16 +34,9 @@ struct Claim {
     fence: i64,
 }
 
-pub(super) struct Commit {
-    pub draft: Draft,
-    pub agent: String,
-    pub may_redraft: bool,
-    /// Set by a rate limit.
-    pub quiet_until: Option<Timestamp>,
-}
-
 pub(super) enum Committed {
-    Reply(Message),
+    /// With its message, if it has one.
+    Ended(Option<Message>),
     /// Nothing was sent, because of these messages.
     Outdated(Vec<Message>),
 }
@@ -68,30 +61,23 @@ impl Ledger {
     }
 
     /// Stores the reply with its outbox rows, its last step and the last message that it covers.
-    pub async fn commit(&self, Commit { draft, agent, may_redraft, quiet_until }: Commit) -> Result<Committed, Suspended> {
-        let (claim, route, step) = (self.claim, self.route.clone(), draft.step.map(|step| self.place(step)));
-        let seen = draft.covered_seq;
+    pub async fn commit(&self, mut commit: Commit) -> Result<Committed, Suspended> {
+        let (claim, route, step) = (self.claim, self.route.clone(), commit.draft.step.take().map(|step| self.place(step)));
+        let seen = commit.draft.covered_seq;
         let work = move |tx: &mut Tx<'_>| {
             let Some(mut conversation) = claim.lock(tx.c)? else { return Ok(None) };
             if let Some((position, step)) = step {
                 store::turn::add_step(tx.c, &conversation, position, &step)?;
             }
-            if may_redraft && conversation.last_contact_seq > draft.covered_seq {
-                return Ok(Some(Committed::Outdated(store::message::from_contact(tx.c, conversation.id, draft.covered_seq)?)));
+            if commit.may_redraft && conversation.last_contact_seq > seen {
+                return Ok(Some(Committed::Outdated(store::message::from_contact(tx.c, conversation.id, seen)?)));
             }
-            let disclosure =
-                route.as_ref().and_then(|route| route.channel.setup.disclosure.as_ref()).filter(|_| !conversation.disclosed);
-            conversation.disclosed |= disclosure.is_some();
-            let reply = disclosure.into_iter().fold(draft.reply, |reply, line| reply.with_disclosure(line));
-            let message = thread::reply(tx, &mut conversation, route.as_ref(), (Author::Agent, agent), &reply)?;
-            store::turn::end(tx.c, &conversation, &draft.ending, Some(message.seq), tx.now)?;
-            conversation.quiet_until = quiet_until;
-            conversation.team_replied(draft.ending.outcome, draft.covered_seq, tx.now);
+            let message = ending::end(tx, &mut conversation, route.as_ref(), commit)?;
             if let Some(route) = route {
                 claim::if_waiting(tx, &mut conversation, route)?;
             }
             store::conversation::save(tx.c, &conversation)?;
-            Ok(Some(Committed::Reply(message)))
+            Ok(Some(Committed::Ended(message)))
         };
         match self.or_suspend(self.gateway.change(work).await)? {
             Committed::Outdated(news) => self.with_media(seen, news).await.map(Committed::Outdated),

@@ -1,11 +1,18 @@
 //! A message's path: intake, dispatch, turn, commit and outbox.
 
 mod anonymous;
+mod calls;
 pub mod catalog;
 mod change;
 pub mod channel;
+mod chores;
 mod claim;
+pub mod closing;
 mod dispatch;
+mod ending;
+pub mod erasure;
+mod follow_up;
+pub mod hand_off;
 mod health;
 mod host;
 pub mod intake;
@@ -16,11 +23,15 @@ pub mod mail;
 mod media;
 pub mod metrics;
 mod outbox;
+pub mod search;
+pub mod signed;
 mod slots;
 mod subscriptions;
 pub mod thread;
 pub mod turn;
 pub mod usage;
+pub mod voice;
+pub mod webhook;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -94,7 +105,7 @@ pub struct Gateway {
 /// The background work of a gateway that serves.
 pub struct Running {
     gateway: Arc<Gateway>,
-    loops: [JoinHandle<()>; 3],
+    loops: Vec<JoinHandle<()>>,
 }
 
 impl Gateway {
@@ -133,11 +144,8 @@ impl Gateway {
         // Other nodes must know this one before it claims anything.
         dispatch::release_stray_claims(self).await?;
         [&self.turns, &self.sends, &self.jobs].into_iter().for_each(|slots| slots.set_open(true));
-        let loops = [
-            tokio::spawn(dispatch::run(self.clone())),
-            tokio::spawn(dispatch::keep_house(self.clone())),
-            tokio::spawn(dispatch::count_usage(self.clone())),
-        ];
+        let mut loops = vec![tokio::spawn(dispatch::run(self.clone())), tokio::spawn(dispatch::keep_house(self.clone()))];
+        loops.extend(chores::start(self));
         Ok(Running { gateway: self.clone(), loops })
     }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use channels::{Adapter, SendError};
+use channels::{Adapter, Batch, SendError};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::channel::Channel;
@@ -58,21 +58,38 @@ async fn subscribe(gateway: Arc<Gateway>, channel: Arc<Channel>) {
         }
         gateway.clock.sleep(RENEW_EVERY).await;
     }
+    let read = async {
+        let mut cursor = None;
+        loop {
+            cursor = persist(&gateway, &channel, || keep(&gateway, &channel, adapter.poll(cursor.as_deref()))).await;
+        }
+    };
+    tokio::join!(read, follow_echoes(&gateway, &channel, adapter.as_ref()));
+}
+
+/// Its troubles don't make the channel unhealthy: those that matter meet the other poll too.
+async fn follow_echoes(gateway: &Arc<Gateway>, channel: &Arc<Channel>, adapter: &dyn Adapter) {
     let mut cursor = None;
     loop {
-        cursor = persist(&gateway, &channel, || poll(&gateway, &channel, adapter.as_ref(), cursor.as_deref())).await;
+        match keep(gateway, channel, adapter.poll_echoes(cursor.as_deref())).await {
+            Ok(next) => cursor = next,
+            Err(SendError::Retry { .. }) => gateway.clock.sleep(LONGEST_WAIT).await,
+            Err(error) => {
+                tracing::warn!(channel = channel.hook_path, %error, "what people send from this account is not seen");
+                gateway.clock.sleep(RENEW_EVERY).await;
+            }
+        }
     }
 }
 
 /// Stores one batch, and only then returns the cursor that confirms it.
-async fn poll(
+async fn keep(
     gateway: &Arc<Gateway>,
     channel: &Arc<Channel>,
-    adapter: &dyn Adapter,
-    cursor: Option<&str>,
+    poll: impl Future<Output = Result<Batch, SendError>>,
 ) -> Result<Option<String>, SendError> {
     let earliest_end = gateway.clock.instant() + SHORTEST_EMPTY_POLL;
-    let batch = adapter.poll(cursor).await?;
+    let batch = poll.await?;
     if batch.events.is_empty() && batch.cursor.is_none() {
         gateway.clock.sleep_until(earliest_end).await;
     }

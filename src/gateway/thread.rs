@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
+use channels::Template;
+
 use super::channel::Channel;
-use super::{Tx, claim, outbox};
-use crate::domain::conversation::Conversation;
+use super::{Tx, claim, follow_up, outbox};
+use crate::domain::attachment::{Attachment, Attachments};
+use crate::domain::conversation::{Conversation, Status};
 use crate::domain::message::{Author, Message};
 use crate::domain::receipt::{Ending, Outcome};
 use crate::domain::reply::Reply;
@@ -30,7 +33,8 @@ impl Route {
         Ok(Some(Self { channel, address: store::contact::get(tx.c, conversation.workspace, identity)?.recipient().to_owned() }))
     }
 
-    pub(super) fn announce(&self, tx: &mut Tx<'_>) {
+    /// Tells an open web chat to look again.
+    pub fn announce(&self, tx: &mut Tx<'_>) {
         if self.channel.adapter.is_none() {
             let (channel, address) = (self.channel.id, self.address.clone());
             tx.after_commit(move |gateway| gateway.live.announce(channel, address));
@@ -38,35 +42,79 @@ impl Route {
     }
 }
 
-/// The only way to a customer.
+/// What a person sends beside words.
+#[derive(Default)]
+pub struct Extras {
+    pub files: Vec<Attachment>,
+    /// The reply is this template's text.
+    pub template: Option<Template>,
+    /// It waits for the contact to answer a template.
+    pub is_held: bool,
+}
+
+/// Who writes: with an agent's key, or the id of a person or a token.
+pub type Writer = (Author, Option<String>);
+
 pub fn reply(
     tx: &mut Tx<'_>,
     conversation: &mut Conversation,
     route: Option<&Route>,
-    by: (Author, String),
+    by: Writer,
     reply: &Reply,
 ) -> Result<Message> {
-    let (author, author_id) = by;
-    let message =
-        Message { author_id: Some(author_id), ..Message::new(conversation.next_seq(), author, reply.text().to_owned(), tx.now) };
+    reply_with(tx, conversation, route, by, reply, Extras::default())
+}
+
+/// The only way to a customer.
+pub fn reply_with(
+    tx: &mut Tx<'_>,
+    conversation: &mut Conversation,
+    route: Option<&Route>,
+    (author, author_id): Writer,
+    reply: &Reply,
+    extras: Extras,
+) -> Result<Message> {
+    let message = Message::new(conversation.next_seq(), author, reply.text().to_owned(), tx.now);
+    let message = Message { author_id, attachments: Attachments(extras.files.clone()), ..message };
     store::message::insert(tx.c, conversation, &message, None)?;
+    if author != Author::Gateway {
+        conversation.replied(tx.now);
+    }
     if let Some(route) = route {
         route.announce(tx);
-        outbox::enqueue(tx, conversation, route, &message, reply)?;
+        outbox::enqueue(tx, conversation, route, &message, reply, extras)?;
+        if author == Author::Person && route.channel.adapter.is_none() {
+            follow_up::schedule(tx, conversation)?;
+        }
     }
     Ok(message)
 }
 
-pub fn private_note(tx: &mut Tx<'_>, conversation: &mut Conversation, person: String, text: String) -> Result<Message> {
-    let message = Message::new(conversation.next_seq(), Author::Person, storable(text), tx.now);
-    let message = Message { author_id: Some(person), private: true, ..message };
+/// For staff alone.
+pub fn private(
+    tx: &mut Tx<'_>,
+    conversation: &mut Conversation,
+    by: Writer,
+    text: &str,
+    files: Vec<Attachment>,
+) -> Result<Message> {
+    let message = Message::new(conversation.next_seq(), by.0, storable(text.to_owned()), tx.now);
+    let message = Message { author_id: by.1, private: true, attachments: Attachments(files), ..message };
     store::message::insert(tx.c, conversation, &message, None).map(|()| message)
 }
 
-/// Tells staff why the gateway did something.
-pub(super) fn notice(tx: &mut Tx<'_>, conversation: &mut Conversation, text: &str) -> Result<()> {
-    let message = Message { private: true, ..Message::new(conversation.next_seq(), Author::Gateway, text.to_owned(), tx.now) };
-    store::message::insert(tx.c, conversation, &message, None)
+/// Tells staff what happened.
+pub fn notice(tx: &mut Tx<'_>, conversation: &mut Conversation, text: &str) -> Result<Message> {
+    private(tx, conversation, (Author::Gateway, None), text, Vec::new())
+}
+
+/// Sends again the parts of a reply that failed or are unconfirmed. Returns whether there were any.
+pub fn retry(tx: &mut Tx<'_>, conversation: &mut Conversation, seq: i64) -> Result<bool> {
+    let has_any = outbox::retry(tx, conversation, seq)?;
+    if has_any && std::mem::take(&mut conversation.undelivered) && conversation.stored_status != Status::NeedsPerson {
+        conversation.answer_call();
+    }
+    Ok(has_any)
 }
 
 /// Cancels the running turn and the team's unsent replies. The caller then takes the claim away.
@@ -84,7 +132,7 @@ pub fn silence_team(tx: &mut Tx<'_>, conversation: &mut Conversation) -> Result<
 pub fn hand_back(tx: &mut Tx<'_>, conversation: &mut Conversation) -> Result<()> {
     let [team, person] = [Author::Agent, Author::Person].map(|author| store::message::last_seen_from(tx.c, conversation, author));
     let (team, person) = (team?, person?);
-    conversation.disclosed &= team.is_some();
+    conversation.care.disclosed &= team.is_some();
     conversation.hand_back(team.max(person).unwrap_or(0), tx.now);
     Route::of(tx, conversation)?.map_or(Ok(()), |route| claim::if_waiting(tx, conversation, route))
 }

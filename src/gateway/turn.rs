@@ -6,8 +6,9 @@ use std::time::Duration;
 use tokio::task::JoinHandle;
 
 use super::Gateway;
-pub use super::claim::{Claimed, begin};
-use super::ledger::{Commit, Committed, Ledger};
+pub use super::claim::{Claimed, begin, begin_draft};
+use super::ending::Commit;
+use super::ledger::{Committed, Ledger};
 use super::media::wait;
 use super::slots::Ticket;
 use super::thread::Route;
@@ -24,7 +25,10 @@ const TYPING_AFTER: Duration = Duration::from_millis(300);
 const PICTURED_HISTORY: usize = 2;
 
 pub(super) async fn run_admitted(gateway: Arc<Gateway>, claimed: Claimed, ticket: Ticket) {
-    let (route, context) = (claimed.route.clone(), claimed.conversation.context.clone());
+    let (route, context) = (
+        claimed.route.clone().filter(|route| !claimed.workspace.is_muted(route.channel.id)),
+        claimed.conversation.context.clone(),
+    );
     tokio::select! {
         biased;
         () = ticket.cancelled.cancelled() => {}
@@ -34,14 +38,14 @@ pub(super) async fn run_admitted(gateway: Arc<Gateway>, claimed: Claimed, ticket
 }
 
 /// Goes on if the caller goes away.
-pub fn run_detached(gateway: &Arc<Gateway>, claimed: Claimed) -> JoinHandle<Result<Message, Suspended>> {
+pub fn run_detached(gateway: &Arc<Gateway>, claimed: Claimed) -> JoinHandle<Result<Option<Message>, Suspended>> {
     let inner = gateway.clone();
     gateway.spawn(async move { run(&inner, claimed).await })
 }
 
 /// Returns the reply.
-async fn run(gateway: &Arc<Gateway>, claimed: Claimed) -> Result<Message, Suspended> {
-    let Claimed { workspace, conversation, route, plan, case, steps, crashes, limited_until, is_past_cap } = claimed;
+async fn run(gateway: &Arc<Gateway>, claimed: Claimed) -> Result<Option<Message>, Suspended> {
+    let Claimed { workspace, conversation, route, plan, case, steps, crashes, limited_until, is_past_cap, is_asked } = claimed;
     let case = with_media(gateway, &conversation, case).await;
     let case = case.inspect_err(|error| tracing::warn!(%error, "attachments could not be loaded")).ok().ok_or(Suspended)?;
     let start = gateway.clock.instant();
@@ -50,8 +54,8 @@ async fn run(gateway: &Arc<Gateway>, claimed: Claimed) -> Result<Message, Suspen
     let ledger = Ledger::new(gateway.clone(), &conversation, route, steps.len(), start + crew.plan.limits.consulting_time());
     let commit = async |draft: Draft, may_redraft| {
         let (ending, agent) = (draft.ending.clone(), crew.plan.coordinator.agent.clone());
-        let committed = ledger.commit(Commit { draft, agent, may_redraft, quiet_until: limited_until }).await?;
-        if let Committed::Reply(_) = committed {
+        let committed = ledger.commit(Commit { draft, agent, may_redraft, quiet_until: limited_until, is_asked }).await?;
+        if let Committed::Ended(_) = committed {
             gateway.metrics.count_turn(&ending, gateway.clock.instant() - start);
             if ending.outcome == Outcome::Fallback {
                 tracing::warn!(conversation = %conversation.id, limit = ending.limit.map(<&str>::from), "a turn ended in the fallback reply");
@@ -69,7 +73,7 @@ async fn run(gateway: &Arc<Gateway>, claimed: Claimed) -> Result<Message, Suspen
         return match commit(Draft::fallback(&crew.plan, conversation.last_contact_seq, Some(limit), reason.to_owned()), false)
             .await?
         {
-            Committed::Reply(message) => Ok(message),
+            Committed::Ended(message) => Ok(message),
             Committed::Outdated(_) => Err(Suspended),
         };
     }
@@ -78,14 +82,15 @@ async fn run(gateway: &Arc<Gateway>, claimed: Claimed) -> Result<Message, Suspen
         let draft = turn.compose().await?;
         let may_redraft = turn.may_redraft(&draft);
         match commit(draft, may_redraft).await? {
-            Committed::Reply(message) => return Ok(message),
+            Committed::Ended(message) => return Ok(message),
             Committed::Outdated(news) => turn.outdate(news),
         }
     }
 }
 
 async fn with_media(gateway: &Gateway, conversation: &Conversation, mut case: Case) -> store::Result<Case> {
-    case.unanswered = wait::for_media(gateway, conversation, conversation.covered_seq, case.unanswered, None).await?;
+    let after = case.unanswered.first().map_or(conversation.covered_seq, |first| first.seq - 1);
+    case.unanswered = wait::for_media(gateway, conversation, after, case.unanswered, None).await?;
     let older = case.history.len().saturating_sub(PICTURED_HISTORY);
     wait::load_pictures(gateway, conversation, case.history.split_at_mut(older).1).await.map(|()| case)
 }

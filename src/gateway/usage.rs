@@ -30,10 +30,9 @@ fn count(tx: &mut Tx<'_>, workspace: WorkspaceId) -> Result<bool> {
     let (turns, mut rows) = (store::usage::take_turns(tx.c, workspace, TURNS_AT_ONCE)?, BTreeMap::<_, Counts>::new());
     let has_more = turns.len() == TURNS_AT_ONCE;
     turns.into_iter().for_each(|turn| turn.add_to(&mut rows));
-    for place in store::usage::take_deliveries(tx.c, workspace)? {
-        rows.entry(place).or_default().whatsapp_messages += 1;
+    for (place, counts) in rows.into_iter().chain(store::usage::take_tallies(tx.c, workspace)?) {
+        store::usage::add(tx.c, workspace, &place, &counts)?;
     }
-    rows.iter().try_for_each(|(place, counts)| store::usage::add(tx.c, workspace, place, counts))?;
     // The catalog may be behind an edit that held the standing's lock a moment ago.
     let budget = store::setup::budget(tx.c, workspace)?;
     if budget.has_cap() {

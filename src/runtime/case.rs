@@ -19,6 +19,8 @@ pub struct Case {
     pub consultations: Vec<Consultation>,
     /// As the conversation's row counts them, so with those that gave no note.
     pub consultations_used: usize,
+    /// A hand-off has called a person, who has not come yet.
+    pub is_handed_off: bool,
 }
 
 impl Case {

@@ -15,6 +15,7 @@ use crate::providers::{Message as Said, Tool};
 const TO_COORDINATOR: &str = "Your text goes to the customer as it is. Write in their language, state only what you were told, \
                               and don't mention tools or specialists.";
 const NO_CONSULTATIONS: &str = " No specialist can be asked any more: hand off whatever your notes and knowledge don't cover.";
+const HANDED_OFF: &str = " A person is called already and will follow. Answer what you can meanwhile.";
 const NO_TOOLS: &str = " Reply now, with what you know.";
 const TO_SPECIALIST: &str = "A colleague asks you privately. Answer briefly, and say so if you don't know.";
 
@@ -58,6 +59,9 @@ pub(super) fn coordinator<'a>(
     room: &Room,
 ) -> Option<Transcript<'a>> {
     let (mut system, question) = (coordinator_frame(seat, stance), case.question());
+    if case.is_handed_off && stance != Stance::Last {
+        system.push_str(HANDED_OFF);
+    }
     let mut free = room.all.checked_sub(Transcript::least(&system, tools) + MESSAGE_TOKENS)?;
     let least_question = question.len().min(LEAST_QUESTION_BYTES);
     let notes: Vec<_> = case.notes().map(note_line).collect();

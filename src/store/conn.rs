@@ -12,8 +12,9 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 use super::{Error, Result};
 
 /// `synchronous = FULL` is what lets a 200 mean "on disk". `temp_store` keeps savepoints off it.
+/// `secure_delete` leaves no erased text in free pages.
 const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 10000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
-    PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY;";
+    PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = ON;";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Expands one query for both databases. With `locked` or `claimed`, PostgreSQL locks the rows that

@@ -1,4 +1,4 @@
-//! Contacts, and the identities by which channels know them.
+//! The identities by which channels know contacts.
 
 use std::time::Duration;
 
@@ -6,22 +6,27 @@ use channels::Contact;
 use diesel::prelude::*;
 use diesel::{delete, insert_into, update};
 
+use super::directory::{self, Profile};
 use super::schema::identities::dsl::*;
 use super::schema::{contacts, mail_rates};
 use super::{Conn, Result};
 use crate::domain::clock::Timestamp;
 use crate::domain::id::{ChannelId, ContactId, IdentityId, WorkspaceId};
 
-const IDENTITY: (id, address, alias, contact_id, wrote_at) = (id, address, alias, contact_id, wrote_at);
+pub(super) const IDENTITY: (id, channel_id, address, alias, contact_id, wrote_at, blocked, reply_email) =
+    (id, channel_id, address, alias, contact_id, wrote_at, blocked, reply_email);
 
 #[derive(Debug, Clone, Queryable)]
 pub struct Identity {
     pub id: IdentityId,
+    pub channel: ChannelId,
     pub address: String,
     pub alias: Option<String>,
     pub contact: ContactId,
     /// Kept only on a platform that has a window.
     pub wrote_at: Option<Timestamp>,
+    pub blocked: bool,
+    pub reply_email: Option<String>,
 }
 
 impl Identity {
@@ -52,12 +57,18 @@ pub fn lock(c: &mut Conn, channel: ChannelId, contact: &Contact) -> Result<Optio
     })
 }
 
-/// With the names that the contact has now.
-pub fn lock_or_create(c: &mut Conn, workspace: WorkspaceId, channel: ChannelId, contact: &Contact) -> Result<Identity> {
+/// With the names that the contact has now. `handle` is their mail address or `+` and their number, if the channel knows it.
+pub fn lock_or_create(
+    c: &mut Conn,
+    workspace: WorkspaceId,
+    channel: ChannelId,
+    contact: &Contact,
+    handle: Option<&str>,
+) -> Result<Identity> {
     let mut identity = match lock(c, channel, contact)? {
         Some(identity) if identity.alias.as_ref() == Some(&contact.address) => return Ok(identity),
         Some(identity) => identity,
-        None => create(c, workspace, channel, contact)?,
+        None => create(c, workspace, channel, contact, handle)?,
     };
     if (&identity.address, &identity.alias) != (&contact.address, &contact.alias) {
         move_to(c, channel, &mut identity, contact)?;
@@ -65,16 +76,37 @@ pub fn lock_or_create(c: &mut Conn, workspace: WorkspaceId, channel: ChannelId, 
     Ok(identity)
 }
 
-fn create(c: &mut Conn, workspace: WorkspaceId, channel: ChannelId, contact: &Contact) -> Result<Identity> {
-    let (key, owner, sender) = (IdentityId::generate(), ContactId::generate(), &contact.address);
-    let row = (contacts::id.eq(owner), contacts::workspace_id.eq(workspace), contacts::name.eq(&contact.name));
-    q!(c, insert_into(contacts::table).values(row).execute(c))?;
-    let row = (id.eq(key), workspace_id.eq(workspace), channel_id.eq(channel), address.eq(sender), contact_id.eq(owner));
-    if q!(c, insert_into(identities).values(row).on_conflict_do_nothing().execute(c))? == 1 {
-        return Ok(Identity { id: key, address: sender.clone(), alias: None, contact: owner, wrote_at: None });
+fn create(c: &mut Conn, workspace: WorkspaceId, channel: ChannelId, contact: &Contact, handle: Option<&str>) -> Result<Identity> {
+    let known = handle.map(|handle| directory::with_handle(c, workspace, handle)).transpose()?.flatten();
+    // One who is on this channel already, under another address, has handed their number on.
+    let is_elsewhere =
+        |c: &mut Conn, it: &Profile| directory::identities(c, it.id).map(|all| all.iter().all(|it| it.channel != channel));
+    let (owner, is_new) = match known {
+        Some(known) if is_elsewhere(c, &known)? => (known, false),
+        _ => (Profile::new(workspace, contact.name.clone(), handle), true),
+    };
+    if is_new {
+        directory::insert(c, &owner)?;
+    }
+    let (key, sender) = (IdentityId::generate(), &contact.address);
+    let row = (id.eq(key), workspace_id.eq(workspace), channel_id.eq(channel), address.eq(sender), contact_id.eq(owner.id));
+    if q!(c, insert_into(identities).values((row, blocked.eq(owner.blocked))).on_conflict_do_nothing().execute(c))? == 1 {
+        let (contact, is_blocked) = (owner.id, owner.blocked);
+        return Ok(Identity {
+            id: key,
+            channel,
+            address: sender.clone(),
+            alias: None,
+            contact,
+            wrote_at: None,
+            blocked: is_blocked,
+            reply_email: None,
+        });
     }
     // Another transaction met this sender first.
-    q!(c, delete(contacts::table.find(owner)).execute(c))?;
+    if is_new {
+        q!(c, delete(contacts::table.find(owner.id)).execute(c))?;
+    }
     Ok(lock(c, channel, contact)?.ok_or(diesel::NotFound)?)
 }
 
@@ -90,6 +122,11 @@ pub fn move_to(c: &mut Conn, channel: ChannelId, identity: &mut Identity, to: &C
 
 pub fn set_name(c: &mut Conn, identity: &Identity, name: &str) -> Result<()> {
     q!(c, update(contacts::table.find(identity.contact)).set(contacts::name.eq(name)).execute(c))?;
+    Ok(())
+}
+
+pub fn set_reply_email(c: &mut Conn, identity: &Identity, email: &str) -> Result<()> {
+    q!(c, update(identities.find(identity.id)).set(reply_email.eq(email)).execute(c))?;
     Ok(())
 }
 

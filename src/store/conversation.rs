@@ -16,7 +16,6 @@ macro_rules! state {
             quiet_until.eq($it.quiet_until),
             limited_until.eq($it.limited_until),
             consultations.eq(big($it.consultations)),
-            disclosed.eq($it.disclosed),
             undelivered.eq($it.undelivered),
             last_seq.eq($it.last_seq),
             last_contact_seq.eq($it.last_contact_seq),
@@ -29,7 +28,8 @@ macro_rules! state {
             fence.eq($it.fence),
             turn.eq($it.turn),
             turn_open.eq($it.turn_open),
-            context.eq(&$it.context),
+            (context.eq(&$it.context), assignee.eq($it.assignee), wake_at.eq($it.wake_at)),
+            (care.eq(serde_json::to_string(&$it.care)?), queue.eq($it.place().0), rank.eq($it.place().1)),
         )
     };
 }
@@ -116,4 +116,9 @@ pub fn lock_waiting(c: &mut Conn, workspace: WorkspaceId, most: usize) -> Result
 /// When the channel's newest conversation began.
 pub fn last_on(c: &mut Conn, channel: ChannelId) -> Result<Option<Timestamp>> {
     Ok(q!(c, conversations.filter(channel_id.eq(channel)).order(id.desc()).select(created_at).first(c)).optional()?)
+}
+
+/// For background work, which finds conversations by their ids alone.
+pub fn get(c: &mut Conn, key: ConversationId) -> Result<Option<Conversation>> {
+    Ok(q!(c, conversations.find(key).get_result(c)).optional()?)
 }

@@ -45,7 +45,7 @@ pub fn insert(c: &mut Conn, conversation: &Conversation, message: &Message, orig
         created_at.eq(message.created_at),
     );
     q!(c, insert_into(messages).values(row).execute(c))?;
-    Ok(())
+    if conversation.is_test { Ok(()) } else { super::search::enqueue(c, conversation.id, message.seq, false) }
 }
 
 /// A message and its edits, oldest first.
@@ -61,7 +61,7 @@ pub fn get(c: &mut Conn, conversation: ConversationId, place: i64) -> Result<Opt
 pub fn save_content(c: &mut Conn, conversation: ConversationId, message: &Message) -> Result<()> {
     let files = message.attachments.to_column()?;
     q!(c, update(messages.find((conversation, message.seq))).set((text.eq(&message.text), attachments.eq(&files))).execute(c))?;
-    Ok(())
+    super::search::enqueue(c, conversation, message.seq, true)
 }
 
 /// The last messages after `after` that the contact has seen or written, oldest first.

@@ -5,7 +5,12 @@ use diesel::prelude::*;
 use super::schema::migrations;
 use super::{Conn, Error, Result, big};
 
-const MIGRATIONS: &[&str] = &[include_str!("../../migrations/0001_initial.sql")];
+/// Each has what both databases run, then what only SQLite does, and what only PostgreSQL does.
+const MIGRATIONS: &[[&str; 3]] = &[[
+    include_str!("../../migrations/0001_initial.sql"),
+    include_str!("../../migrations/0001_search.sqlite.sql"),
+    include_str!("../../migrations/0001_search.postgres.sql"),
+]];
 
 /// Runs inside one transaction, so a failed upgrade leaves the old schema whole.
 pub(super) fn run(c: &mut Conn) -> Result<()> {
@@ -23,8 +28,9 @@ pub(super) fn run(c: &mut Conn) -> Result<()> {
     if found > known {
         return Err(Error::NewerSchema { found, known });
     }
-    for (version, sql) in (1..).zip(MIGRATIONS).filter(|(version, _)| *version > found) {
+    for (version, [sql, sqlite, postgres]) in (1..).zip(MIGRATIONS).filter(|(version, _)| *version > found) {
         c.run_sql(&sql.replace(" CLUSTERED;", clustered))?;
+        c.run_sql(if matches!(c, Conn::Sqlite(_)) { sqlite } else { postgres })?;
         q!(c, insert_into(migrations::table).values(migrations::version.eq(version)).execute(c))?;
     }
     Ok(())

@@ -1,10 +1,13 @@
 //! The parts of replies on their way out. A conversation's lock guards all of its parts.
 
+use channels::{RichText, Template};
 use diesel::prelude::*;
 use diesel::{insert_into, update};
+use serde::{Deserialize, Serialize};
 
 use super::schema::outbox::{self as table, dsl::*};
 use super::{Conn, Result, big};
+use crate::domain::attachment::Attachment;
 use crate::domain::clock::Timestamp;
 use crate::domain::conversation::Conversation;
 use crate::domain::id::{ChannelId, ConversationId, NodeId, WorkspaceId};
@@ -21,7 +24,7 @@ pub struct Part {
     pub address: String,
     /// For the adapter.
     pub context: Option<String>,
-    /// A `RichText` in JSON.
+    /// A [`Body`] in JSON.
     pub body: String,
     pub automated: bool,
     pub retry_until: Timestamp,
@@ -33,6 +36,17 @@ pub struct Part {
     pub platform_id: Option<String>,
     pub error: Option<String>,
     pub confirm_by: Option<Timestamp>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Body {
+    pub text: RichText,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<Attachment>,
+    /// Without one, a template part is the channel's own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub template: Option<Template>,
 }
 
 impl Part {

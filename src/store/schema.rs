@@ -30,6 +30,7 @@ diesel::table! {
         workspace_id -> Binary,
         gates -> Text,
         budget -> Text,
+        inbox -> Text,
     }
 }
 
@@ -196,6 +197,7 @@ diesel::table! {
         kind -> Text,
         responder -> Text,
         active -> Bool,
+        drafts -> Bool,
         sends_per_second -> Nullable<BigInt>,
         disclosure -> Nullable<Text>,
         settings -> Text,
@@ -246,6 +248,9 @@ diesel::table! {
         id -> Binary,
         workspace_id -> Binary,
         name -> Nullable<Text>,
+        email -> Nullable<Text>,
+        phone -> Nullable<Text>,
+        blocked -> Bool,
     }
 }
 
@@ -258,6 +263,8 @@ diesel::table! {
         alias -> Nullable<Text>,
         contact_id -> Binary,
         wrote_at -> Nullable<BigInt>,
+        blocked -> Bool,
+        reply_email -> Nullable<Text>,
     }
 }
 
@@ -285,7 +292,6 @@ diesel::table! {
         quiet_until -> Nullable<BigInt>,
         limited_until -> Nullable<BigInt>,
         consultations -> BigInt,
-        disclosed -> Bool,
         undelivered -> Bool,
         last_seq -> BigInt,
         last_contact_seq -> BigInt,
@@ -299,6 +305,43 @@ diesel::table! {
         turn -> BigInt,
         turn_open -> Bool,
         context -> Nullable<Text>,
+        assignee -> Nullable<Binary>,
+        wake_at -> Nullable<BigInt>,
+        care -> Text,
+        queue -> Text,
+        rank -> BigInt,
+    }
+}
+
+diesel::table! {
+    labels (conversation_id, label) {
+        conversation_id -> Binary,
+        label -> Text,
+        workspace_id -> Binary,
+    }
+}
+
+diesel::table! {
+    typists (conversation_id, person_id) {
+        conversation_id -> Binary,
+        person_id -> Binary,
+        ends_at -> BigInt,
+    }
+}
+
+diesel::table! {
+    saved_replies (workspace_id, title) {
+        workspace_id -> Binary,
+        title -> Text,
+        text -> Text,
+    }
+}
+
+diesel::table! {
+    unindexed (conversation_id, seq) {
+        conversation_id -> Binary,
+        seq -> BigInt,
+        is_changed -> Bool,
     }
 }
 
@@ -387,11 +430,12 @@ diesel::table! {
 }
 
 diesel::table! {
-    deliveries (id) {
+    tallies (id) {
         id -> Binary,
         workspace_id -> Binary,
         channel -> Text,
         day -> BigInt,
+        counts -> Text,
     }
 }
 
@@ -412,6 +456,12 @@ diesel::table! {
         input_tokens -> BigInt,
         output_tokens -> BigInt,
         whatsapp_messages -> BigInt,
+        resolved -> BigInt,
+        resolved_alone -> BigInt,
+        replied -> BigInt,
+        first_reply_ms -> BigInt,
+        ratings -> BigInt,
+        good_ratings -> BigInt,
     }
 }
 
@@ -438,3 +488,7 @@ diesel::joinable!(sessions -> people (person_id));
 diesel::allow_tables_to_appear_in_same_query!(channels, conversations, live_plans, plans, turns);
 diesel::allow_tables_to_appear_in_same_query!(memberships, people, sessions);
 diesel::allow_tables_to_appear_in_same_query!(channel_troubles, channels);
+diesel::joinable!(identities -> contacts (contact_id));
+diesel::allow_tables_to_appear_in_same_query!(contacts, identities);
+diesel::allow_tables_to_appear_in_same_query!(conversations, labels);
+diesel::allow_tables_to_appear_in_same_query!(conversations, identities);

@@ -61,6 +61,7 @@ struct ChannelRow {
     kind: String,
     responder: String,
     active: bool,
+    drafts: bool,
     sends_per_second: Option<i64>,
     disclosure: Option<String>,
     settings: String,
@@ -73,6 +74,7 @@ struct TermsRow {
     workspace_id: WorkspaceId,
     gates: String,
     budget: String,
+    inbox: String,
 }
 
 macro_rules! upsert {
@@ -102,13 +104,13 @@ pub fn load(c: &mut Conn, vault: &Vault, workspace: WorkspaceId) -> Result<Setup
         );
     }
     for row in q!(c, schema::channels::table.filter(schema::channels::workspace_id.eq(workspace)).load::<ChannelRow>(c))? {
-        let ChannelRow { id, key, kind, active, disclosure, .. } = row;
+        let ChannelRow { id, key, kind, active, drafts, disclosure, .. } = row;
         let sends_per_second = row.sends_per_second.and_then(|rate| NonZeroU32::new(rate.try_into().ok()?));
         let (responder, settings) = (from_value(row.responder.into())?, open(vault, &row.settings, &row.secrets)?);
-        setup.channels.insert(key, Channel { id, kind, responder, active, sends_per_second, disclosure, settings });
+        setup.channels.insert(key, Channel { id, kind, responder, active, drafts, sends_per_second, disclosure, settings });
     }
     if let Some(row) = q!(c, terms::table.find(workspace).get_result::<TermsRow>(c)).optional()? {
-        (setup.gates, setup.budget) = (from_str(&row.gates)?, from_str(&row.budget)?);
+        (setup.gates, setup.budget, setup.inbox) = (from_str(&row.gates)?, from_str(&row.budget)?, from_str(&row.inbox)?);
     }
     Ok(setup)
 }
@@ -136,7 +138,16 @@ pub fn save(c: &mut Conn, vault: &Vault, workspace_id: WorkspaceId, before: &Set
     for (_, channel) in before.channels.iter().filter(|(key, _)| !setup.channels.contains_key(*key)) {
         super::channel::remove(c, channel.id)?;
     }
-    upsert!(c, terms::table, TermsRow { workspace_id, gates: to_string(&setup.gates)?, budget: to_string(&setup.budget)? })?;
+    upsert!(
+        c,
+        terms::table,
+        TermsRow {
+            workspace_id,
+            gates: to_string(&setup.gates)?,
+            budget: to_string(&setup.budget)?,
+            inbox: to_string(&setup.inbox)?
+        }
+    )?;
     for (key, provider) in setup.providers {
         let (settings, secrets) = seal(vault, &provider)?;
         upsert!(c, providers::table, ProviderRow { workspace_id, key, settings, secrets })?;
@@ -166,10 +177,22 @@ pub fn save(c: &mut Conn, vault: &Vault, workspace_id: WorkspaceId, before: &Set
         )?;
         replace_connections(c, workspace_id, &key, specialists)?;
     }
-    for (key, Channel { id, kind, responder, active, sends_per_second, disclosure, settings }) in setup.channels {
+    for (key, Channel { id, kind, responder, active, drafts, sends_per_second, disclosure, settings }) in setup.channels {
         let (settings, secrets) = seal(vault, &settings)?;
         let (responder, sends_per_second) = (responder.into(), sends_per_second.map(|rate| rate.get().into()));
-        let row = ChannelRow { id, workspace_id, key, kind, responder, active, sends_per_second, disclosure, settings, secrets };
+        let row = ChannelRow {
+            id,
+            workspace_id,
+            key,
+            kind,
+            responder,
+            active,
+            drafts,
+            sends_per_second,
+            disclosure,
+            settings,
+            secrets,
+        };
         upsert!(c, schema::channels::table, row)?;
     }
     Ok(())

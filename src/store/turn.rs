@@ -98,6 +98,15 @@ pub fn receipts(c: &mut Conn, conversation: &Conversation, before: Option<i64>, 
     records.into_iter().map(|turn| Ok(Receipt { steps: self::steps(c, conversation.id, turn.number)?, turn })).collect()
 }
 
+/// Of the turns that ended in the messages from `first` to `last`.
+pub fn of_replies(c: &mut Conn, conversation: &Conversation, first: i64, last: i64) -> Result<Vec<Receipt>> {
+    use super::schema::turns::dsl::*;
+    let query = turns.filter(conversation_id.eq(conversation.id)).filter(reply_seq.between(first, last));
+    let numbers: Vec<i64> = q!(c, query.order(number).select(number).load(c))?;
+    let Some((oldest, newest)) = numbers.first().zip(numbers.last()) else { return Ok(Vec::new()) };
+    receipts(c, conversation, Some(newest + 1), (newest - oldest + 1).try_into().unwrap_or_default())
+}
+
 /// A responder's last turns, newest first.
 pub fn recent(c: &mut Conn, workspace: WorkspaceId, whose: &Responder, most: usize) -> Result<Vec<Run>> {
     use super::schema::turns::dsl::*;

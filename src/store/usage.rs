@@ -4,7 +4,7 @@ use diesel::prelude::*;
 use diesel::{delete, insert_into, update};
 use uuid::Uuid;
 
-use super::schema::{channels, conversations, deliveries, standings, turns, usage};
+use super::schema::{channels, conversations, standings, tallies, turns, usage};
 use super::{Conn, Result, big};
 use crate::domain::calendar::{Month, day_of};
 use crate::domain::clock::Timestamp;
@@ -25,7 +25,7 @@ struct TurnRow {
 
 pub fn waiting_workspaces(c: &mut Conn) -> Result<Vec<WorkspaceId>> {
     let with_turns = turns::table.filter(turns::uncounted.is_not_null()).select(turns::workspace_id);
-    Ok(q!(c, with_turns.union(deliveries::table.select(deliveries::workspace_id)).load(c))?)
+    Ok(q!(c, with_turns.union(tallies::table.select(tallies::workspace_id)).load(c))?)
 }
 
 /// Marks them as counted. The caller holds the workspace's standing.
@@ -56,17 +56,20 @@ pub fn take_turns(c: &mut Conn, workspace: WorkspaceId, most: usize) -> Result<V
     rows.into_iter().map(take).collect()
 }
 
-pub fn add_delivery(c: &mut Conn, workspace: WorkspaceId, channel: &str, now: Timestamp) -> Result<()> {
-    let (id, place) = (Uuid::now_v7(), (deliveries::channel.eq(channel), deliveries::day.eq(day_of(now))));
-    let row = (deliveries::id.eq(id.as_bytes().as_slice()), deliveries::workspace_id.eq(workspace), place);
-    q!(c, insert_into(deliveries::table).values(row).execute(c))?;
+/// For what is no turn. Adding it to its day's row at once would make every webhook wait for that row.
+pub fn tally(c: &mut Conn, workspace: WorkspaceId, channel: &str, now: Timestamp, counts: Counts) -> Result<()> {
+    let (id, place) = (Uuid::now_v7(), (tallies::channel.eq(channel), tallies::day.eq(day_of(now))));
+    let row = (tallies::id.eq(id.as_bytes().as_slice()), tallies::workspace_id.eq(workspace), place);
+    q!(c, insert_into(tallies::table).values((row, tallies::counts.eq(serde_json::to_string(&counts)?))).execute(c))?;
     Ok(())
 }
 
-pub fn take_deliveries(c: &mut Conn, workspace: WorkspaceId) -> Result<Vec<Place>> {
-    let taking = delete(deliveries::table.filter(deliveries::workspace_id.eq(workspace)));
-    let rows: Vec<(i64, String)> = q!(c, taking.returning((deliveries::day, deliveries::channel)).load(c))?;
-    Ok(rows.into_iter().map(|(day, channel)| Place { day, channel, ..Place::default() }).collect())
+pub fn take_tallies(c: &mut Conn, workspace: WorkspaceId) -> Result<Vec<(Place, Counts)>> {
+    let taking = delete(tallies::table.filter(tallies::workspace_id.eq(workspace)));
+    let rows: Vec<(i64, String, String)> = q!(c, taking.returning((tallies::day, tallies::channel, tallies::counts)).load(c))?;
+    rows.into_iter()
+        .map(|(day, channel, counts)| Ok((Place { day, channel, ..Place::default() }, serde_json::from_str(&counts)?)))
+        .collect()
 }
 
 pub fn add(c: &mut Conn, workspace: WorkspaceId, place: &Place, counts: &Counts) -> Result<()> {
@@ -75,11 +78,26 @@ pub fn add(c: &mut Conn, workspace: WorkspaceId, place: &Place, counts: &Counts)
         ($($count:ident),*) => {{
             let at = (workspace_id.eq(workspace), day.eq(place.day), responder.eq(&place.responder), channel.eq(&place.channel));
             let by = (agent.eq(&place.agent), model.eq(&place.model), is_specialist.eq(place.is_specialist));
-            let adding = insert_into(usage).values((at, by, $($count.eq(counts.$count)),*)).on_conflict(usage.primary_key());
+            let adding = insert_into(usage).values((at, by, ($($count.eq(counts.$count)),*))).on_conflict(usage.primary_key());
             q!(c, adding.do_update().set(($($count.eq($count + counts.$count)),*)).execute(c))
         }};
     }
-    add!(answers, hand_offs, fallbacks, limits_met, duration_ms, input_tokens, output_tokens, whatsapp_messages)?;
+    add!(
+        answers,
+        hand_offs,
+        fallbacks,
+        limits_met,
+        duration_ms,
+        input_tokens,
+        output_tokens,
+        whatsapp_messages,
+        resolved,
+        resolved_alone,
+        replied,
+        first_reply_ms,
+        ratings,
+        good_ratings
+    )?;
     Ok(())
 }
 
@@ -87,7 +105,22 @@ pub fn add(c: &mut Conn, workspace: WorkspaceId, place: &Place, counts: &Counts)
 pub fn of_month(c: &mut Conn, workspace: WorkspaceId, month: Month) -> Result<Vec<(Place, Counts)>> {
     use super::schema::usage::dsl::*;
     let place = (day, responder, channel, agent, model, is_specialist);
-    let counts = (answers, hand_offs, fallbacks, limits_met, duration_ms, input_tokens, output_tokens, whatsapp_messages);
+    let counts = (
+        answers,
+        hand_offs,
+        fallbacks,
+        limits_met,
+        duration_ms,
+        input_tokens,
+        output_tokens,
+        whatsapp_messages,
+        resolved,
+        resolved_alone,
+        replied,
+        first_reply_ms,
+        ratings,
+        good_ratings,
+    );
     let query = usage.filter(workspace_id.eq(workspace)).filter(day.between(month.days().start, month.days().end - 1));
     Ok(q!(c, query.order(place).select((place, counts)).load(c))?)
 }

@@ -3,12 +3,14 @@
 mod api;
 mod chat;
 mod console;
+mod download;
 mod error;
 mod health;
 mod hooks;
 mod request;
 mod route;
 pub mod trial;
+mod upload;
 
 use std::sync::Arc;
 
@@ -35,7 +37,9 @@ pub struct Site {
 
 /// The busiest come first, since they are tried in order.
 fn table() -> impl Iterator<Item = Route> {
-    [hooks::routes(), chat::routes(), health::routes(), api::routes(), console::routes(), trial::routes()].into_iter().flatten()
+    [hooks::routes(), chat::routes(), health::routes(), download::routes(), api::routes(), console::routes(), trial::routes()]
+        .into_iter()
+        .flatten()
 }
 
 /// The method and path of all that is served.

@@ -3,7 +3,7 @@
 use actix_web::body::BoxBody;
 use actix_web::dev::{ServiceRequest, ServiceResponse};
 use actix_web::http::Method;
-use actix_web::middleware::{Next, from_fn};
+use actix_web::middleware::{Compress, Next, from_fn};
 use actix_web::{FromRequest, Handler, Responder, web};
 
 use super::{api, console};
@@ -49,6 +49,10 @@ impl Route {
 
     pub fn post<F: Handler<Args, Output: Responder + 'static>, Args: FromRequest + 'static>(path: &str, handler: F) -> Self {
         Self::new(Method::POST, path, Access::Own, handler)
+    }
+
+    pub fn compressed(self) -> Self {
+        Self { service: self.service.wrap(Compress::default()), ..self }
     }
 }
 

@@ -1,11 +1,14 @@
 //! A reply as a mail that joins its thread.
 
-use lettre::message::header::{HeaderName, HeaderValue};
-use lettre::message::{Mailbox, MultiPart};
+use lettre::message::header::{ContentType, HeaderName, HeaderValue};
+use lettre::message::{Attachment, Mailbox, MultiPart};
 use lettre::{Address, Message};
 use serde::{Deserialize, Serialize};
 
 use crate::{Outbound, RichText, Run, SendError};
+
+/// Marks our own mail, which a server may copy into the Sent folder under another id.
+pub(super) const OWN_MARK: &str = "X-Sotto";
 
 /// What a reply needs to know of the mail that it answers.
 #[derive(Default, Serialize, Deserialize)]
@@ -13,6 +16,14 @@ pub(super) struct Thread {
     pub subject: String,
     pub id: Option<String>,
     pub references: Vec<String>,
+    /// Staff start the thread, so there is nothing to answer.
+    #[serde(default)]
+    pub is_new: bool,
+}
+
+/// The context for a mail that starts a thread.
+pub fn new_thread(subject: &str) -> Option<String> {
+    serde_json::to_string(&Thread { subject: subject.to_owned(), is_new: true, ..Thread::default() }).ok()
 }
 
 /// It is the same at each attempt, and leads back to the reply with nothing stored.
@@ -21,15 +32,16 @@ pub(super) fn message_id(from: &Mailbox, outbound: &Outbound<'_>) -> String {
 }
 
 pub(super) fn reply(from: &Mailbox, outbound: &Outbound<'_>, text: &RichText) -> Result<Message, SendError> {
-    let Thread { subject, id, references } =
+    let Thread { subject, id, references, is_new } =
         outbound.context.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default();
     let to: Address =
         outbound.to.parse().map_err(|error| SendError::Refused(format!("the address can't be written to: {error}")))?;
     let is_reply = subject.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("re:"));
     let mut mail = Message::builder()
         .from(from.clone())
+        .raw_header(HeaderValue::new(HeaderName::new_from_ascii_str(OWN_MARK), "1".to_owned()))
         .to(to.into())
-        .subject(if is_reply { subject } else { format!("Re: {subject}") })
+        .subject(if is_reply || is_new { subject } else { format!("Re: {subject}") })
         .message_id(Some(format!("<{}>", message_id(from, outbound))));
     let chain: Vec<_> = references.iter().chain(&id).map(|id| format!("<{id}>")).collect();
     if let Some(id) = id {
@@ -44,7 +56,14 @@ pub(super) fn reply(from: &Mailbox, outbound: &Outbound<'_>, text: &RichText) ->
         }
     }
     let html = format!("<div dir=\"auto\">{}</div>", text.runs().iter().map(html).collect::<String>());
-    let body = MultiPart::alternative_plain_html(text.with_addresses().plain(), html);
+    let mut body = MultiPart::alternative_plain_html(text.with_addresses().plain(), html);
+    if !outbound.files.is_empty() {
+        body = MultiPart::mixed().multipart(body);
+    }
+    for file in outbound.files {
+        let kind = ContentType::parse(&file.mime).map_err(|error| SendError::Refused(error.to_string()))?;
+        body = body.singlepart(Attachment::new(file.name.clone()).body(file.bytes.clone(), kind));
+    }
     mail.multipart(body).map_err(|error| SendError::Refused(error.to_string()))
 }
 

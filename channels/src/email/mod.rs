@@ -14,7 +14,8 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use url::Url;
 
-use self::imap::Mailbox;
+pub use self::compose::new_thread;
+use self::imap::{Folder, Mailbox};
 use self::login::Logins;
 pub use self::read::Rules;
 pub(crate) use self::settings::KIND;
@@ -34,14 +35,16 @@ pub(crate) struct Email {
     settings: Settings,
     smtp: Smtp,
     mailbox: Option<Mailbox>,
+    sent: Option<Mailbox>,
 }
 
 impl Email {
     pub(crate) fn new(settings: Settings, host: Arc<dyn Host>) -> Self {
         let logins = Arc::new(Logins::new(host.clone(), settings.from.email.to_string(), settings.oauth.clone()));
-        let mailbox =
-            settings.imap.clone().map(|server| Mailbox::new(host.clone(), server, logins.clone(), settings.rules.clone()));
-        Self { smtp: Smtp::new(host, settings.smtp.clone(), logins, settings.from.email.domain()), mailbox, settings }
+        let open =
+            |folder| Some(Mailbox::new(host.clone(), settings.imap.clone()?, folder, logins.clone(), settings.rules.clone()));
+        let (mailbox, sent) = (open(Folder::Incoming), open(Folder::Sent));
+        Self { smtp: Smtp::new(host, settings.smtp.clone(), logins, settings.from.email.domain()), mailbox, sent, settings }
     }
 }
 
@@ -95,6 +98,10 @@ impl Adapter for Email {
 
     async fn poll(&self, cursor: Option<&str>) -> Result<Batch, SendError> {
         self.mailbox.as_ref().ok_or_else(|| SendError::Refused("this channel has no mailbox".to_owned()))?.poll(cursor).await
+    }
+
+    async fn poll_echoes(&self, cursor: Option<&str>) -> Result<Batch, SendError> {
+        self.sent.as_ref().ok_or_else(|| SendError::Refused("this channel has no mailbox".to_owned()))?.poll(cursor).await
     }
 
     async fn send(&self, outbound: &Outbound<'_>, part: &RichText) -> Result<String, SendError> {

@@ -3,6 +3,7 @@
 mod content;
 mod errors;
 mod inbound;
+mod outbound;
 mod settings;
 mod token;
 
@@ -131,20 +132,7 @@ impl Adapter for Messenger {
     }
 
     async fn send(&self, outbound: &Outbound<'_>, part: &RichText) -> Result<String, SendError> {
-        let (recipient, is_page) = (json!({ "id": outbound.to }), self.settings.variant == Variant::Messenger);
-        let message = if is_page {
-            json!({ "text": part.plain(), "metadata": outbound.reference })
-        } else {
-            json!({ "text": part.plain() })
-        };
-        let body = match (outbound.is_late && !outbound.automated, is_page) {
-            (true, _) => {
-                json!({ "recipient": recipient, "message": message, "messaging_type": "MESSAGE_TAG", "tag": "HUMAN_AGENT" })
-            }
-            (false, true) => json!({ "recipient": recipient, "message": message, "messaging_type": "RESPONSE" }),
-            (false, false) => json!({ "recipient": recipient, "message": message }),
-        };
-        graph::message_id(self.post("me/messages", &body).await?.text("message_id"))
+        graph::message_id(self.deliver(outbound, part).await?.text("message_id"))
     }
 
     async fn show_typing(&self, to: &str, _: Option<&str>) {

@@ -24,7 +24,12 @@ impl Messenger {
         let query = url::form_urlencoded::Serializer::new(String::new()).append_pair("access_token", token.expose()).finish();
         let answer = self
             .graph
-            .call(Method::GET, &token, &format!("refresh_access_token?grant_type=ig_refresh_token&{query}"), None)
+            .call(
+                Method::GET,
+                &token,
+                &format!("refresh_access_token?grant_type=ig_refresh_token&{query}"),
+                std::convert::identity,
+            )
             .await;
         match answer.map(|answer| answer.text("access_token")) {
             Ok(Some(token)) => host.remember(&self.memory_key(), &json!({ "token": token, "at": host.now() }).to_string()).await,

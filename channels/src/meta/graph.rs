@@ -1,9 +1,11 @@
 //! Calls to the Graph API.
 
+use std::convert::identity;
 use std::sync::Arc;
 
 use hmac::{Hmac, KeyInit, Mac};
-use reqwest::{Method, StatusCode};
+use reqwest::multipart::Form;
+use reqwest::{Method, RequestBuilder, StatusCode};
 use serde_json::Value;
 use sha2::Sha256;
 use url::Url;
@@ -28,11 +30,11 @@ impl Graph {
     }
 
     pub async fn get(&self, token: &Secret, path: &str) -> Result<Value, SendError> {
-        self.call(Method::GET, token, &format!("{VERSION}/{path}"), None).await
+        self.call(Method::GET, token, &format!("{VERSION}/{path}"), identity).await
     }
 
     pub async fn post(&self, token: &Secret, path: &str, body: &Value) -> Result<Value, SendError> {
-        self.call(Method::POST, token, &format!("{VERSION}/{path}"), Some(body)).await
+        self.call(Method::POST, token, &format!("{VERSION}/{path}"), |request| request.json(body)).await
     }
 
     /// With a wrong secret every webhook is refused. Meta says so if a call carries a proof that was made from it.
@@ -43,11 +45,20 @@ impl Graph {
         error.to_string().contains("appsecret_proof").then(|| Finding::Fault(fault.to_owned()))
     }
 
-    pub async fn call(&self, method: Method, token: &Secret, path: &str, body: Option<&Value>) -> Result<Value, SendError> {
+    pub async fn upload(&self, token: &Secret, path: &str, form: Form) -> Result<Value, SendError> {
+        self.call(Method::POST, token, &format!("{VERSION}/{path}"), |request| request.multipart(form)).await
+    }
+
+    pub async fn call(
+        &self,
+        method: Method,
+        token: &Secret,
+        path: &str,
+        with_body: impl FnOnce(RequestBuilder) -> RequestBuilder,
+    ) -> Result<Value, SendError> {
         let url = Url::parse(&format!("{}/{path}", self.base)).map_err(|error| SendError::Refused(error.to_string()))?;
         let client = self.host.client(&url).map_err(SendError::CredentialsDead)?;
-        let request = client.request(method, url).bearer_auth(token.expose());
-        let (status, answer) = http::call(body.into_iter().fold(request, reqwest::RequestBuilder::json)).await?;
+        let (status, answer) = http::call(with_body(client.request(method, url).bearer_auth(token.expose()))).await?;
         let (error, bare) = (answer.at("error"), format!("Meta answered {status}"));
         // Meta quotes a token that it can't read.
         let told = || reason(error).replace(token.expose(), "[token]");

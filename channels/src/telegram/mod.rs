@@ -131,8 +131,11 @@ impl Adapter for Telegram {
     }
 
     async fn send(&self, outbound: &Outbound<'_>, part: &RichText) -> Result<String, SendError> {
-        let sent = outbound::send(self.bot()?, chat(outbound.to)?, part).await.map_err(classify)?;
-        Ok(sent.id.to_string())
+        let sent = match outbound.files.first() {
+            Some(file) => outbound::send_file(self.bot()?, chat(outbound.to)?, file).await,
+            None => outbound::send(self.bot()?, chat(outbound.to)?, part).await,
+        };
+        Ok(sent.map_err(classify)?.id.to_string())
     }
 
     async fn show_typing(&self, to: &str, _: Option<&str>) {

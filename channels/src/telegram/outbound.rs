@@ -1,13 +1,14 @@
 //! Formatting goes as entities beside plain text, so nothing in the text can be taken for markup.
 
 use teloxide::requests::{Request, Requester};
-use teloxide::types::{ChatId, LinkPreviewOptions, Message, MessageEntity, MessageEntityKind};
+use teloxide::types::{ChatId, InputFile, LinkPreviewOptions, Message, MessageEntity, MessageEntityKind};
 use teloxide::{Bot, RequestError};
 
-use crate::{RichText, Run};
+use crate::{File, RichText, Run};
 
 /// Telegram drops the entities past this number, and a link's address would go with its entity.
 const MOST_ENTITIES: usize = 100;
+const PICTURE_BYTES: usize = 10_000_000;
 
 /// A preview would make Telegram fetch an address that a model wrote.
 const NO_PREVIEW: LinkPreviewOptions = LinkPreviewOptions {
@@ -30,6 +31,15 @@ pub(super) async fn send(bot: &Bot, chat: ChatId, part: &RichText) -> Result<Mes
             attempt(part.with_addresses().plain(), Vec::new()).await
         }
         outcome => outcome,
+    }
+}
+
+pub(super) async fn send_file(bot: &Bot, chat: ChatId, file: &File) -> Result<Message, RequestError> {
+    let upload = InputFile::memory(file.bytes.clone()).file_name(file.name.clone());
+    if file.is_picture(PICTURE_BYTES) {
+        bot.send_photo(chat, upload).send().await
+    } else {
+        bot.send_document(chat, upload).send().await
     }
 }
 

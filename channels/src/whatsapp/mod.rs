@@ -5,6 +5,7 @@ mod content;
 mod errors;
 mod inbound;
 mod settings;
+mod templates;
 
 use std::num::NonZeroU32;
 use std::sync::Arc;
@@ -12,6 +13,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use reqwest::multipart::Form;
 use serde_json::{Value, json};
 use url::Url;
 
@@ -21,11 +23,12 @@ use crate::json::Fields;
 use crate::meta::graph::{self, Graph};
 use crate::meta::{WINDOW, hook};
 use crate::{
-    Adapter, Capabilities, Download, Event, Finding, Header, Hook, Host, Length, Markup, Outbound, RichText, SendError,
-    Unverified, Window, http,
+    Adapter, Capabilities, Download, Event, File, Finding, Header, Hook, Host, Length, Markup, Offer, Outbound, RichText,
+    SendError, Template, Unverified, Window, http,
 };
 
 const SENDS_PER_SECOND: NonZeroU32 = NonZeroU32::new(80).unwrap();
+const PICTURE_BYTES: usize = 5_000_000;
 const MEDIA_DOMAINS: [&str; 4] = [".fbsbx.com", ".facebook.com", ".fbcdn.net", ".whatsapp.net"];
 
 pub(crate) struct WhatsApp {
@@ -59,6 +62,21 @@ impl WhatsApp {
             "biz_opaque_callback_data": format!("{}/{}", outbound.reference, outbound.attempt),
         });
         graph::message_id(self.post_message(&body).await?.list("messages").first().and_then(|message| message.text("id")))
+    }
+
+    async fn deliver_file(&self, outbound: &Outbound<'_>, file: &File) -> Result<String, SendError> {
+        let form = Form::new().text("messaging_product", "whatsapp").text("type", file.mime.clone()).part("file", file.upload()?);
+        let path = format!("{}/media", self.settings.phone_number_id);
+        // No customer sees an upload, so one that got no answer can be made again.
+        let uploaded = self.graph.upload(&self.settings.access_token, &path, form).await.map_err(|error| match error {
+            SendError::OutcomeUnknown(reason) => SendError::retry(reason),
+            other => other,
+        })?;
+        if file.is_picture(PICTURE_BYTES) {
+            self.deliver(outbound, "image", json!({ "id": uploaded.word("id") })).await
+        } else {
+            self.deliver(outbound, "document", json!({ "id": uploaded.word("id"), "filename": file.name })).await
+        }
     }
 
     fn may_see_token(&self, url: &Url) -> bool {
@@ -105,12 +123,19 @@ impl Adapter for WhatsApp {
     }
 
     async fn send(&self, outbound: &Outbound<'_>, part: &RichText) -> Result<String, SendError> {
-        self.deliver(outbound, "text", json!({ "body": part.plain(), "preview_url": false })).await
+        match outbound.files.first() {
+            Some(file) => self.deliver_file(outbound, file).await,
+            None => self.deliver(outbound, "text", json!({ "body": part.plain(), "preview_url": false })).await,
+        }
     }
 
-    async fn reopen(&self, outbound: &Outbound<'_>) -> Result<String, SendError> {
-        let template = self.settings.template.as_ref().ok_or(SendError::WindowClosed)?;
-        self.deliver(outbound, "template", json!({ "name": template.name, "language": { "code": template.language } })).await
+    async fn templates(&self) -> Result<Vec<Offer>, SendError> {
+        self.approved_templates().await
+    }
+
+    async fn reopen(&self, outbound: &Outbound<'_>, template: Option<&Template>) -> Result<String, SendError> {
+        let own = self.settings.template.clone().map(|it| Template { name: it.name, language: it.language, values: Vec::new() });
+        self.deliver(outbound, "template", templates::content(template.or(own.as_ref()).ok_or(SendError::WindowClosed)?)).await
     }
 
     /// It marks the customer's last message, which `context` names, as read too.

@@ -77,6 +77,7 @@ pub struct ConnectionEntry {
 pub struct ChannelEntry {
     pub kind: String,
     pub responder: Responder,
+    pub drafts: Option<bool>,
     pub active: Option<bool>,
     pub sends_per_second: Option<NonZeroU32>,
     pub disclosure: Option<String>,

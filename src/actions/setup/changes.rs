@@ -27,6 +27,12 @@ pub(super) fn between(old: &Setup, new: &Setup) -> Vec<Change> {
     let budget: Vec<_> =
         differing!(old.budget, new.budget, currency cap_tokens cap_money prices whatsapp_message whatsapp_free).collect();
     changes.extend((!budget.is_empty()).then(|| ("Changed the budget", budget.join(", "))));
+    let inbox: Vec<_> =
+        differing!(old.inbox, new.inbox, hours language sentences mail_staff webhook_url remind_minutes ratings retention_days)
+            .collect();
+    changes.extend((!inbox.is_empty()).then(|| ("Changed the inbox's settings", inbox.join(", "))));
+    let switch = if new.inbox.paused { "Paused automated replies" } else { "Resumed automated replies" };
+    changes.extend((old.inbox.paused != new.inbox.paused).then(|| (switch, "on every channel".to_owned())));
     let gates = format!("early access: {}, Teams in the plan: {}", new.gates.early_access, new.gates.teams_in_plan);
     changes.extend((old.gates != new.gates).then_some(("Changed the gates", gates)));
     changes
@@ -54,7 +60,10 @@ fn keys(old: &Settings, new: &Settings) -> Vec<String> {
 
 fn channel(old: &Channel, new: &Channel) -> Vec<String> {
     let responder = (old.responder != new.responder).then(|| format!("responder, now {}", new.responder));
-    differing!(old, new, active sends_per_second disclosure).chain(keys(&old.settings, &new.settings)).chain(responder).collect()
+    differing!(old, new, active drafts sends_per_second disclosure)
+        .chain(keys(&old.settings, &new.settings))
+        .chain(responder)
+        .collect()
 }
 
 fn connections(key: &str, old: Option<&Team>, new: &Team) -> Vec<Change> {

@@ -135,6 +135,6 @@ fn clean_id(id: &mut String) {
     }
 }
 
-fn label(text: &str) -> String {
+pub fn label(text: &str) -> String {
     storable(clip(text, LABEL_BYTES).into_owned())
 }

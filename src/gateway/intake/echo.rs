@@ -18,18 +18,26 @@ pub(super) fn receive(
     reference: Option<&str>,
     files: Vec<File>,
 ) -> Result<()> {
-    let Inbound { contact, platform_id: id, text, .. } = echo;
-    let identity = store::contact::lock_or_create(tx.c, channel.workspace, channel.id, &contact)?;
+    // A mailbox's owner writes to many who are no customers, so only a reply in a thread that we have counts.
+    let identity = if channel.is_mail() {
+        store::contact::lock(tx.c, channel.id, &echo.contact)?
+    } else {
+        Some(channel.identity(tx.c, &echo.contact)?)
+    };
+    let Some(identity) = identity else { return Ok(()) };
+    let thread @ Some(_) = threading::thread_of(tx.c, channel, &identity, &echo)? else { return Ok(()) };
+    let Inbound { platform_id: id, text, .. } = echo;
     if !store::message::versions(tx.c, identity.id, &id)?.is_empty()
         || reports::echo(tx, channel, &identity, reference, &id, &text)?
     {
         return Ok(());
     }
-    let mut conversation = threading::conversation(tx, channel, &identity, threading::CHAT)?;
+    let mut conversation = threading::conversation(tx, channel, &identity, thread)?;
     thread::silence_team(tx, &mut conversation)?;
     conversation.take_over();
     let message = Message::new(conversation.next_seq(), Author::Person, text, tx.now);
     content::insert(tx, &conversation, message, Origin { id: &id, digest: None }, files)?;
+    conversation.replied(tx.now);
     conversation.person_replied(tx.now);
     store::conversation::save(tx.c, &conversation)
 }

@@ -12,7 +12,7 @@ use crate::domain::message::{Author, Message};
 use crate::gateway::channel::Channel;
 use crate::gateway::outbox::window;
 use crate::gateway::thread::{self, Route};
-use crate::gateway::{Tx, claim};
+use crate::gateway::{Tx, claim, hand_off};
 use crate::store::message::{Origin, Version};
 use crate::store::{self, Result};
 
@@ -35,7 +35,7 @@ impl<'a> Messages<'a> {
         if content::was_unsent(tx.c, channel, &inbound.platform_id)? {
             return Ok(());
         }
-        let mut identity = store::contact::lock_or_create(tx.c, channel.workspace, channel.id, &inbound.contact)?;
+        let mut identity = channel.identity(tx.c, &inbound.contact)?;
         let versions = store::message::versions(tx.c, identity.id, &inbound.platform_id)?;
         if let Some(Version { conversation, message, .. }) = versions.last().filter(|last| fills_in(last, &inbound, &files)) {
             store::message::make_private(tx.c, *conversation, message.seq)?;
@@ -68,10 +68,18 @@ impl<'a> Messages<'a> {
         content::insert(tx, &conversation, message, origin, files)?;
         tx.gateway.metrics.messages.with_label_values(&[&channel.setup.kind]).inc();
         conversation.context = inbound.context.or(conversation.context.take());
-        if let Some(reason) = inbound.for_people {
+        conversation.care.locale = inbound.locale.or(conversation.care.locale.take());
+        let route = Route { channel: channel.clone(), address: identity.recipient().to_owned() };
+        if identity.blocked {
+            // Nothing is lost, and nobody is disturbed.
+            thread::cancel_turn(tx, &conversation)?;
+            conversation.resolve(tx.now);
+        } else if let Some(reason) = inbound.for_people {
             leave_to_people(tx, &mut conversation, reason)?;
+        } else if inbound.asks_for_person {
+            hand_off::on_request(tx, &mut conversation, &route)?;
         }
-        self.open = Some((conversation, Route { channel: channel.clone(), address: identity.recipient().to_owned() }));
+        self.open = Some((conversation, route));
         Ok(())
     }
 
@@ -114,6 +122,6 @@ fn leave_to_people(tx: &mut Tx<'_>, conversation: &mut Conversation, reason: &st
         thread::notice(tx, conversation, reason)?;
     }
     thread::cancel_turn(tx, conversation)?;
-    conversation.leave_to_people();
+    conversation.leave_to_people(reason, tx.now);
     Ok(())
 }

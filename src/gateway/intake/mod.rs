@@ -4,7 +4,7 @@ mod arrival;
 mod content;
 mod echo;
 mod message;
-mod threading;
+pub mod threading;
 
 use std::net::IpAddr;
 use std::sync::Arc;
@@ -12,6 +12,7 @@ use std::sync::Arc;
 use channels::Event;
 use futures_util::{StreamExt, TryStreamExt, stream};
 
+pub use self::arrival::label;
 use self::arrival::{Arrival, File};
 use self::message::Messages;
 use super::channel::Channel;

@@ -8,7 +8,7 @@ use crate::gateway::channel::Channel;
 use crate::store::contact::Identity;
 use crate::store::{self, Conn, Result};
 
-pub(super) const CHAT: Option<i64> = Some(0);
+pub const CHAT: Option<i64> = Some(0);
 
 /// None for a mail that starts a thread. A mail joins one only through an id, and only one of its own sender.
 pub(super) fn thread_of(c: &mut Conn, channel: &Channel, identity: &Identity, inbound: &Inbound) -> Result<Option<i64>> {
@@ -27,7 +27,7 @@ pub(super) fn thread_of(c: &mut Conn, channel: &Channel, identity: &Identity, in
 }
 
 /// The thread's open conversation, locked, or else a new one.
-pub(super) fn conversation(tx: &mut Tx<'_>, channel: &Channel, identity: &Identity, thread: Option<i64>) -> Result<Conversation> {
+pub fn conversation(tx: &mut Tx<'_>, channel: &Channel, identity: &Identity, thread: Option<i64>) -> Result<Conversation> {
     let latest =
         thread.map(|thread| store::conversation::lock_latest(tx.c, channel.workspace, identity.id, thread)).transpose()?;
     let last = match latest.flatten() {

@@ -6,7 +6,8 @@ pub(super) mod wait;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use channels::{Download, SendError};
+use channels::{Download, File, SendError};
+use url::Url;
 
 use super::channel::Channel;
 use super::jobs::{self, Finish};
@@ -96,11 +97,25 @@ fn coordinator_provider(gateway: &Gateway, channel: &Channel) -> Option<Provider
 
 fn record(tx: &mut Tx<'_>, workspace: WorkspaceId, task: &MediaTask, attachment: Attachment) -> Result<()> {
     store::conversation::lock(tx.c, workspace, task.conversation)?;
-    let Some(mut message) = store::message::get(tx.c, task.conversation, task.seq)? else { return Ok(()) };
+    let Some(mut message) = store::message::get(tx.c, task.conversation, task.seq)? else {
+        return jobs::enqueue(tx, workspace, &Task::Erase(vec![attachment.file]));
+    };
     match message.attachments.0.iter_mut().find(|it| it.file == task.file) {
         Some(stored) => *stored = attachment,
         // The contact deleted the message meanwhile.
         None => return jobs::enqueue(tx, workspace, &Task::Erase(vec![attachment.file])),
     }
     store::message::save_content(tx.c, task.conversation, &message)
+}
+
+/// Stored attachments, ready to be sent.
+pub(super) async fn load(gateway: &Gateway, workspace: WorkspaceId, all: Vec<Attachment>) -> Result<Vec<File>, SendError> {
+    let mut files = Vec::new();
+    for attachment in all {
+        let bytes = gateway.files.get(workspace, &attachment.file).await.map_err(SendError::retry)?;
+        let bytes = bytes.ok_or_else(|| SendError::retry("the file is not on this node"))?.into();
+        let url = Url::parse(&gateway.link_to(&gateway.file_path(workspace, &attachment))).ok();
+        files.push(File { name: attachment.name.unwrap_or_default(), mime: attachment.mime.unwrap_or_default(), bytes, url });
+    }
+    Ok(files)
 }

@@ -7,15 +7,17 @@ pub(super) mod window;
 
 use std::time::Duration;
 
+use channels::Capabilities;
+
 pub(super) use self::outcome::call_person_for_unconfirmed;
 use super::Tx;
-use super::thread::Route;
+use super::thread::{Extras, Route};
 use crate::domain::conversation::Conversation;
 use crate::domain::id::{ConversationId, WorkspaceId};
 use crate::domain::message::{Author, Delivery, Message};
 use crate::domain::reply::Reply;
 use crate::store::node::Claim;
-use crate::store::outbox::Part;
+use crate::store::outbox::{Body, Part};
 use crate::store::{self, Result};
 
 const RETRY_FOR: Duration = Duration::from_secs(24 * 60 * 60);
@@ -26,10 +28,15 @@ pub(super) fn enqueue(
     route: &Route,
     message: &Message,
     reply: &Reply,
+    extras: Extras,
 ) -> Result<()> {
     let Some(capabilities) = route.channel.adapter.as_ref().map(|adapter| adapter.capabilities()) else { return Ok(()) };
-    let is_free = store::outbox::head(tx.c, conversation.id)?.is_none();
-    for (number, body) in (0..).zip(channels::parts(reply.text(), capabilities.markup, capabilities.max_length)) {
+    let mut is_free = !extras.is_held && store::outbox::head(tx.c, conversation.id)?.is_none();
+    let (first, delivery) = (
+        if extras.template.is_some() { Part::TEMPLATE } else { 0 },
+        if extras.is_held { Delivery::Held } else { Delivery::Queued },
+    );
+    for (number, body) in (first..).zip(bodies(reply, extras, capabilities)) {
         let mut part = Part {
             conversation_id: conversation.id,
             seq: message.seq,
@@ -39,9 +46,9 @@ pub(super) fn enqueue(
             address: route.address.clone(),
             context: conversation.context.clone(),
             body: serde_json::to_string(&body)?,
-            automated: message.author == Author::Agent,
+            automated: message.author != Author::Person,
             retry_until: tx.now + RETRY_FOR,
-            delivery: Delivery::Queued,
+            delivery,
             due_at: None,
             node_id: None,
             attempts: 0,
@@ -50,12 +57,35 @@ pub(super) fn enqueue(
             error: None,
             confirm_by: None,
         };
-        if is_free && number == 0 {
+        if std::mem::take(&mut is_free) {
             claim(tx, &mut part);
         }
         store::outbox::insert(tx.c, &part)?;
     }
     Ok(())
+}
+
+fn bodies(reply: &Reply, Extras { files, template, .. }: Extras, capabilities: Capabilities) -> Vec<Body> {
+    let texts = channels::parts(reply.text(), capabilities.markup, capabilities.max_length).into_iter();
+    let mut texts = texts.filter(|_| !reply.text().is_empty());
+    match template {
+        Some(_) => vec![Body { template, ..Body::default() }],
+        None if capabilities.is_mail => vec![Body { text: texts.next().unwrap_or_default(), files, template }],
+        None => {
+            let files = files.into_iter().map(|file| Body { files: vec![file], ..Body::default() });
+            texts.map(|text| Body { text, ..Body::default() }).chain(files).collect()
+        }
+    }
+}
+
+pub(super) fn retry(tx: &mut Tx<'_>, conversation: &Conversation, seq: i64) -> Result<bool> {
+    let mut parts = store::outbox::of_messages(tx.c, conversation, seq, seq)?;
+    parts.retain(|part| matches!(part.delivery, Delivery::Failed | Delivery::Unconfirmed));
+    for part in &mut parts {
+        (part.delivery, part.retry_until, part.error, part.confirm_by) = (Delivery::Queued, tx.now + RETRY_FOR, None, None);
+        store::outbox::save(tx.c, part)?;
+    }
+    advance(tx, conversation.id).map(|()| !parts.is_empty())
 }
 
 /// Makes `part` the head, and sends it after the commit if there is room. The caller stores it.

@@ -26,7 +26,11 @@ pub(super) fn lock(c: &mut Conn, part: &Part) -> Result<(Conversation, Part)> {
 
 /// Stores what became of a claimed part. `result` is None if it was not sent at all.
 pub(super) fn settle(tx: &mut Tx<'_>, claimed: &Part, result: Option<Result<String, SendError>>) -> Result<()> {
-    let (mut conversation, mut part) = lock(tx.c, claimed)?;
+    // It may have been erased meanwhile.
+    let Some(mut conversation) = store::conversation::lock(tx.c, claimed.workspace_id, claimed.conversation_id)? else {
+        return Ok(());
+    };
+    let mut part = store::outbox::reload(tx.c, claimed)?;
     // A report may overtake the platform's answer.
     if part.attempts != claimed.attempts || part.due_at.is_none() {
         return Ok(());
@@ -81,7 +85,7 @@ pub(super) fn fail(tx: &mut Tx<'_>, conversation: &mut Conversation, mut part: P
         }
     };
     if calls_person {
-        conversation.reply_undelivered();
+        conversation.reply_undelivered(tx.now);
         store::conversation::save(tx.c, conversation)?;
     }
     if part.delivery != Delivery::Queued {
@@ -96,7 +100,7 @@ pub(super) fn fail(tx: &mut Tx<'_>, conversation: &mut Conversation, mut part: P
 pub fn call_person_for_unconfirmed(tx: &mut Tx<'_>, overdue: &Part) -> Result<()> {
     let (mut conversation, mut part) = lock(tx.c, overdue)?;
     if part.confirm_by.take().is_some() {
-        conversation.reply_undelivered();
+        conversation.reply_undelivered(tx.now);
     }
     store::outbox::save(tx.c, &part)?;
     store::conversation::save(tx.c, &conversation)

@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
-use channels::{Progress, RichText, SendError, Settings, Status};
+use channels::{Progress, SendError, Settings, Status};
 
 use super::outcome::{arrive, fail, lock};
 use crate::domain::clock::Timestamp;
 use crate::domain::conversation::Conversation;
 use crate::domain::health::Side;
 use crate::domain::message::Delivery;
+use crate::domain::usage::Counts;
 use crate::gateway::channel::Channel;
 use crate::gateway::{Tx, health};
 use crate::store::contact::Identity;
-use crate::store::outbox::Part;
+use crate::store::outbox::{Body, Part};
 use crate::store::{self, Conn, Result};
 
 const RECENT_CONVERSATIONS: usize = 3;
@@ -28,7 +29,13 @@ pub fn status(tx: &mut Tx<'_>, channel: &Arc<Channel>, status: Status) -> Result
         Ok(progress) if Delivery::from(progress) > part.delivery && (is_current || progress != Progress::Sent) => {
             let is_billed = matches!(channel.settings, Settings::WhatsApp(_)) && progress != Progress::Sent;
             if is_billed && part.delivery < Delivery::Delivered {
-                store::usage::add_delivery(tx.c, channel.workspace, &channel.key, tx.now)?;
+                store::usage::tally(
+                    tx.c,
+                    channel.workspace,
+                    &channel.key,
+                    tx.now,
+                    Counts { whatsapp_messages: 1, ..Counts::default() },
+                )?;
             }
             arrive(tx, part, progress.into(), platform_id)
         }
@@ -81,8 +88,8 @@ fn with_text(c: &mut Conn, channel: &Channel, identity: &Identity, text: &str) -
         parts.extend(store::outbox::tried(c, conversation.id, RECENT_PARTS)?);
     }
     let says_it = |part: &Part| {
-        let body = serde_json::from_str::<RichText>(&part.body);
-        body.is_ok_and(|body| body.plain().split_whitespace().eq(text.split_whitespace()))
+        let body = serde_json::from_str::<Body>(&part.body);
+        body.is_ok_and(|body| body.text.plain().split_whitespace().eq(text.split_whitespace()))
     };
     let may_have_left =
         |part: &Part| part.node_id.is_some() || !matches!(part.delivery, Delivery::Failed | Delivery::Held | Delivery::Cancelled);

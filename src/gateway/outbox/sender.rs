@@ -12,9 +12,9 @@ use crate::domain::health::Side;
 use crate::domain::message::Delivery;
 use crate::gateway::channel::Channel;
 use crate::gateway::slots::Ticket;
-use crate::gateway::{Gateway, health};
+use crate::gateway::{Gateway, health, media};
 use crate::store;
-use crate::store::outbox::Part;
+use crate::store::outbox::{Body, Part};
 
 const SETTLE_AGAIN_AFTER: Duration = Duration::from_millis(500);
 
@@ -42,8 +42,12 @@ async fn attempt(gateway: &Arc<Gateway>, part: &Part) -> Option<Result<String, S
         return Some(Err(SendError::CredentialsDead(reason)));
     }
     wait_for_pace(gateway, channel, part).await?;
+    let muting = gateway.catalog.get(part.workspace_id).filter(|it| part.automated && it.is_muted(part.channel_id));
+    if muting.is_some() {
+        return Some(Err(SendError::Refused("automated replies were switched off before it left".to_owned())));
+    }
     let standing = standing(gateway, channel, part).await.filter(|standing| *standing != Standing::Closed)?;
-    let result = deliver(adapter.as_ref(), part, standing == Standing::Late).await;
+    let result = deliver(gateway, adapter.as_ref(), part, standing == Standing::Late).await;
 
     let label = result.as_ref().map_or_else(SendError::name, |_| "sent");
     gateway.metrics.sends.with_label_values(&[channel.setup.kind.as_str(), label]).inc();
@@ -77,11 +81,16 @@ async fn standing(gateway: &Gateway, channel: &Channel, part: &Part) -> Option<S
     gateway.store.read(move |c| window::standing(c, window, &part, now)).await.ok()
 }
 
-async fn deliver(adapter: &dyn Adapter, part: &Part, is_late: bool) -> Result<String, SendError> {
-    let (reference, context) = (&part.reference(), part.context.as_deref());
-    let outbound = Outbound { to: &part.address, reference, attempt: part.attempts, automated: part.automated, is_late, context };
+async fn deliver(gateway: &Gateway, adapter: &dyn Adapter, part: &Part, is_late: bool) -> Result<String, SendError> {
+    let Body { text, files, template } =
+        serde_json::from_str(&part.body).map_err(|error| SendError::Refused(error.to_string()))?;
+    let (reference, context, files) =
+        (&part.reference(), part.context.as_deref(), &media::load(gateway, part.workspace_id, files).await?);
+    let outbound =
+        Outbound { to: &part.address, reference, attempt: part.attempts, automated: part.automated, is_late, context, files };
     if part.part == Part::TEMPLATE {
-        return adapter.reopen(&outbound).await;
+        adapter.reopen(&outbound, template.as_ref()).await
+    } else {
+        adapter.send(&outbound, &text).await
     }
-    adapter.send(&outbound, &serde_json::from_str(&part.body).map_err(|error| SendError::Refused(error.to_string()))?).await
 }

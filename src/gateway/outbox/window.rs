@@ -11,7 +11,7 @@ use crate::domain::message::Delivery;
 use crate::gateway::Tx;
 use crate::gateway::channel::Channel;
 use crate::store::contact::Identity;
-use crate::store::outbox::Part;
+use crate::store::outbox::{Body, Part};
 use crate::store::{self, Conn, Result};
 
 #[derive(PartialEq, Eq)]
@@ -60,7 +60,8 @@ pub(super) fn ask_to_reopen(tx: &mut Tx<'_>, part: &Part) -> Result<bool> {
                 error: None,
                 ..part.clone()
             };
-            store::outbox::insert(tx.c, &Part { part: Part::TEMPLATE, body: String::new(), ..fresh }).map(|()| true)
+            store::outbox::insert(tx.c, &Part { part: Part::TEMPLATE, body: serde_json::to_string(&Body::default())?, ..fresh })
+                .map(|()| true)
         }
     }
 }
@@ -72,8 +73,9 @@ pub fn open(tx: &mut Tx<'_>, channel: &Channel, identity: &mut Identity, time: O
     if identity.wrote_at >= Some(time) {
         return Ok(());
     }
+    let was_closed = identity.wrote_at.is_none_or(|last| tx.now.since(last) >= window.for_team);
     store::contact::set_wrote_at(tx.c, identity, time)?;
-    if !window.reopens || tx.now.since(time) >= window.for_team {
+    if !(window.reopens || was_closed) || tx.now.since(time) >= window.for_team {
         return Ok(());
     }
     for conversation in recent(tx.c, channel, identity)?.into_iter().rev() {

@@ -74,7 +74,7 @@ impl Responder for Done {
 pub(super) struct Paging<C> {
     /// The `next` of the page before.
     pub cursor: Option<C>,
-    limit: Option<usize>,
+    pub limit: Option<usize>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -85,6 +85,10 @@ pub(super) struct Page<T> {
 }
 
 impl<T> Page<T> {
+    pub fn map<U>(self, view: impl FnMut(T) -> U) -> Json<Page<U>> {
+        Json(Page { items: self.items.into_iter().map(view).collect(), next: self.next })
+    }
+
     pub fn whole(items: impl IntoIterator<Item = T>) -> Json<Self> {
         Json(Self { items: items.into_iter().collect(), next: None })
     }

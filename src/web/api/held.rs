@@ -5,7 +5,7 @@ use actix_web::web::{Data, Json, Path, Query};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Page, Paging, attachments};
+use super::{Page, Paging};
 use crate::actions::Actor;
 use crate::domain::attachment::FileKey;
 use crate::domain::clock::Timestamp;
@@ -14,10 +14,11 @@ use crate::domain::role::Role;
 use crate::store;
 use crate::store::held::Held;
 use crate::web::Site;
+use crate::web::download::download;
 use crate::web::error::{HttpError, HttpResult};
 
 #[derive(Deserialize)]
-pub(super) struct One {
+pub struct One {
     id: HeldId,
 }
 
@@ -41,16 +42,9 @@ pub(super) async fn list(actor: Actor, paging: Query<Paging<HeldId>>, site: Data
     Ok(paging.page(found.into_iter().map(view).collect(), |last| last.id))
 }
 
-pub(super) async fn original(actor: Actor, one: Path<One>, site: Data<Site>) -> HttpResult<HttpResponse> {
+pub async fn original(actor: Actor, one: Path<One>, site: Data<Site>) -> HttpResult<HttpResponse> {
     let (workspace, id) = (actor.acting_as(Role::Agent)?, one.id);
     let held = site.gateway.store.read(move |c| store::held::find(c, workspace, id)).await?.ok_or_else(HttpError::not_found)?;
     let is_mail = site.gateway.catalog.channel(workspace, held.channel_id).is_some_and(|channel| channel.is_mail());
-    attachments::download(
-        &site,
-        workspace,
-        &FileKey(held.file),
-        Some(if is_mail { "original.eml" } else { "original.json" }),
-        None,
-    )
-    .await
+    download(&site, workspace, &FileKey(held.file), Some(if is_mail { "original.eml" } else { "original.json" }), None).await
 }

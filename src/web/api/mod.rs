@@ -3,13 +3,17 @@
 mod agents;
 mod attachments;
 mod channels;
+mod contacts;
 mod conversations;
 mod extract;
 mod held;
+mod inbox;
+mod messages;
 mod openapi;
 mod people;
 mod providers;
 mod receipts;
+mod saved_replies;
 mod teams;
 mod tests;
 mod usage;
@@ -20,8 +24,11 @@ use std::sync::LazyLock;
 use actix_web::HttpResponse;
 use actix_web::http::Method;
 
+pub(super) use self::attachments::show as attachment;
+pub(super) use self::contacts::export as contact_file;
 pub(super) use self::extract::admit;
 use self::extract::{Body, Done, Page, Paging};
+pub(super) use self::held::original as held_original;
 use self::openapi::Api;
 pub(super) use self::usage::csv_file;
 use super::Route;
@@ -41,13 +48,44 @@ fn table() -> Api {
     Api::default()
         .add(get, "/conversations", Agent, conversations::list, "List customers' conversations")
         .add(get, "/conversations/{id}", Agent, conversations::show, "Show a conversation")
-        .add(get, "/conversations/{id}/messages", Agent, conversations::messages, "List its messages")
-        .add(post, "/conversations/{id}/messages", Agent, conversations::write, "Reply, or add a private note")
+        .add(get, "/conversations/{id}/messages", Agent, messages::list, "List its messages")
+        .add(post, "/conversations/{id}/messages", Agent, messages::write, "Reply, or add a private note")
         .add(post, "/conversations/{id}/take-over", Agent, conversations::take_over, "Take it over")
         .add(post, "/conversations/{id}/hand-back", Agent, conversations::hand_back, "Hand it back")
         .add(post, "/conversations/{id}/resolve", Agent, conversations::resolve, "Resolve it")
         .add(get, "/conversations/{id}/receipts", Agent, receipts::list, "List its turns, with their steps")
         .add(get, "/conversations/{id}/messages/{seq}/attachments/{index}", Agent, attachments::show, "Download an attachment")
+        .add(post, "/conversations", Agent, conversations::start, "Start one, by email or template")
+        .add(post, "/conversations/{id}/files", Agent, messages::write_with_files, "Reply or add a note, with files beside the fields `text` and `private`")
+        .add(post, "/conversations/{id}/messages/{seq}/retry", Agent, conversations::retry, "Send a failed reply again")
+        .add(post, "/conversations/{id}/assign", Agent, conversations::assign, "Assign it to a person, or to nobody")
+        .add(post, "/conversations/{id}/snooze", Agent, conversations::snooze, "Snooze it")
+        .add(post, "/conversations/{id}/read", Agent, conversations::mark_read, "Mark it as read")
+        .add(post, "/conversations/{id}/draft", Agent, conversations::ask_for_draft, "Take it over, and ask the team for a draft")
+        .add(put, "/conversations/{id}/labels", Agent, conversations::label, "Replace its labels")
+        .add(get, "/inbox", Agent, conversations::of_view, "List a view, or search")
+        .add(post, "/inbox/hand-back", Agent, inbox::hand_back, "Hand several conversations back")
+        .add(post, "/inbox/resolve", Agent, inbox::resolve, "Resolve several conversations")
+        .add(post, "/inbox/pause", Agent, inbox::pause, "Pause automated replies on every channel")
+        .add(post, "/inbox/resume", Admin, inbox::resume, "End the pause")
+        .add(get, "/inbox/settings", Admin, inbox::settings, "Show hours, notifications, sentences and retention")
+        .add(put, "/inbox/settings", Admin, inbox::set_settings, "Replace them, all but the pause")
+        .add(get, "/inbox/webhook-secret", Admin, inbox::webhook_secret, "Show the secret that signs the outgoing webhook")
+        .add(get, "/assignees", Agent, inbox::assignees, "List who can be assigned")
+        .add(get, "/channels/{channel}/templates", Agent, inbox::templates, "List a channel's approved templates")
+        .add(get, "/contacts", Agent, contacts::list, "List contacts")
+        .add(get, "/contacts/{id}", Agent, contacts::show, "Show a contact, with their conversations")
+        .add(put, "/contacts/{id}", Agent, contacts::edit, "Replace their name, address and number")
+        .add(delete, "/contacts/{id}", Admin, contacts::erase, "Erase them and all that they wrote")
+        .add(post, "/contacts/{id}/merge", Agent, contacts::merge, "Merge another contact into them")
+        .add(post, "/contacts/{id}/block", Agent, contacts::block, "Block them")
+        .add(post, "/contacts/{id}/unblock", Agent, contacts::unblock, "Unblock them")
+        .add(get, "/contacts/{id}/export", Admin, contacts::export, "Export all that is kept about them")
+        .add(post, "/imports/contacts", Admin, contacts::import, "Import contacts from a CSV file")
+        .add(post, "/imports/saved-replies", Admin, saved_replies::import, "Import saved replies from a CSV file")
+        .add(get, "/saved-replies", Agent, saved_replies::list, "List saved replies")
+        .add(post, "/saved-replies", Agent, saved_replies::save, "Add or replace a saved reply")
+        .add(delete, "/saved-replies", Agent, saved_replies::remove, "Remove a saved reply")
         .add(get, "/held", Agent, held::list, "List what came in and got no answer")
         .add(get, "/held/{id}/original", Agent, held::original, "Download it as it came")
         .add(get, "/teams", Agent, teams::list, "List teams")

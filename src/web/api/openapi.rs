@@ -12,6 +12,7 @@ use crate::actions::Actor;
 use crate::domain::role::Role;
 use crate::web::error::HttpResult;
 use crate::web::route::{Access, Route};
+use crate::web::upload::Uploaded;
 
 type Operation = Map<String, Value>;
 type Describe = fn(&mut Operation, &mut SchemaGenerator);
@@ -101,6 +102,12 @@ impl<T: JsonSchema> Described for Query<T> {
 impl<T: JsonSchema> Described for Body<T> {
     fn describe(operation: &mut Operation, schemas: &mut SchemaGenerator) {
         operation.insert("requestBody".to_owned(), json!({ "required": true, "content": content::<T>(schemas) }));
+    }
+}
+
+impl Described for Uploaded {
+    fn describe(operation: &mut Operation, _: &mut SchemaGenerator) {
+        operation.insert("requestBody".to_owned(), json!({ "required": true, "content": { "multipart/form-data": {} } }));
     }
 }
 

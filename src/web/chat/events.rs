@@ -10,7 +10,7 @@ use futures_util::{StreamExt, stream};
 use serde_json::json;
 
 use super::Visitor;
-use super::feed::{self, Cursor};
+use super::feed::{self, Cursor, State};
 use crate::gateway::Gateway;
 use crate::gateway::live::Watch;
 use crate::web::error::{HttpError, HttpResult};
@@ -29,6 +29,7 @@ struct Listener {
     /// The signal's count at the last read.
     read_at: Option<u64>,
     typing: bool,
+    state: State,
 }
 
 pub(super) async fn stream(request: HttpRequest, visitor: Visitor, site: Data<Site>) -> HttpResult<impl Responder> {
@@ -36,9 +37,9 @@ pub(super) async fn stream(request: HttpRequest, visitor: Visitor, site: Data<Si
     let watch = gateway.live.watch(visitor.channel.id, &visitor.address);
     let cursor = match request::header(&request, "last-event-id").filter(|id| !id.is_empty()) {
         Some(id) => Cursor::parse(id).ok_or_else(|| HttpError::bad_request("Last-Event-ID is not the id of a message"))?,
-        None => feed::after(&gateway, &visitor, Cursor::default(), 1).await?.pop().map(|item| item.id).unwrap_or_default(),
+        None => feed::after(&gateway, &visitor, Cursor::default(), 1).await?.end,
     };
-    let listener = Listener { gateway, visitor, watch, cursor, read_at: None, typing: false };
+    let listener = Listener { gateway, visitor, watch, cursor, read_at: None, typing: false, state: State::default() };
     let batches = stream::unfold(listener, async |mut listener| Some((stream::iter(listener.next().await?), listener)));
     // Some proxies and browsers report the stream as open only at its first byte.
     let events = stream::iter([Event::Comment("open".into())]).chain(batches.flatten());
@@ -48,7 +49,11 @@ pub(super) async fn stream(request: HttpRequest, visitor: Visitor, site: Data<Si
 impl Listener {
     async fn next(&mut self) -> Option<Vec<Event>> {
         loop {
-            let events = self.news().await?;
+            if self.visitor.user.as_ref().is_some_and(|user| user.until <= self.gateway.clock.now()) {
+                return None;
+            }
+            // Boxed, so that an idle stream does not hold the room for a read.
+            let events = Box::pin(self.news()).await?;
             if !events.is_empty() {
                 return Some(events);
             }
@@ -63,7 +68,17 @@ impl Listener {
     async fn news(&mut self) -> Option<Vec<Event>> {
         let (signal, mut events) = (*self.watch.signal.borrow_and_update(), Vec::new());
         if self.read_at.replace(signal.messages) != Some(signal.messages) {
-            for item in feed::after(&self.gateway, &self.visitor, self.cursor, usize::MAX).await.ok()? {
+            let read = async |cursor| feed::after(&self.gateway, &self.visitor, cursor, usize::MAX).await.ok();
+            let mut feed = read(self.cursor).await?;
+            if feed.end < self.cursor {
+                events.push(EventData::new("{}").id("0-0").event("reset").into());
+                feed = read(Cursor::default()).await?;
+                self.cursor = Cursor::default();
+            }
+            if std::mem::replace(&mut self.state, feed.state) != feed.state {
+                events.push(EventData::new(serde_json::to_string(&feed.state).ok()?).event("state").into());
+            }
+            for item in feed.items {
                 self.cursor = item.id;
                 events.push(EventData::new(serde_json::to_string(&item).ok()?).id(item.id.to_string()).event("message").into());
             }

@@ -1,21 +1,27 @@
 //! What a visitor sees: their messages and the replies, across all of their conversations.
 
 use std::fmt;
+use std::sync::Arc;
 
 use channels::RichText;
 use serde::{Serialize, Serializer};
 
 use super::Visitor;
+use crate::domain::attachment::Attachment;
 use crate::domain::clock::Timestamp;
+use crate::domain::conversation::{Conversation, Status};
+use crate::domain::language::Sentence;
 use crate::domain::message::{Author, Message};
+use crate::domain::plan::Responder;
 use crate::gateway::Gateway;
+use crate::gateway::voice::Voice;
 use crate::store::{self, Conn, Result};
 
 /// A message's id: the number of the visitor's conversation, and its place there.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd)]
 pub(super) struct Cursor {
-    conversation: i64,
-    seq: i64,
+    pub conversation: i64,
+    pub seq: i64,
 }
 
 #[derive(Serialize)]
@@ -28,38 +34,92 @@ pub(super) struct Item {
     runs: Option<RichText>,
     automated: bool,
     created_at: Timestamp,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    files: Vec<File>,
+    /// On the message that asks for one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rating: Option<Rating>,
+}
+
+#[derive(Serialize)]
+struct File {
+    name: Option<String>,
+    mime: Option<String>,
+    /// From the gateway's root. It works for a day.
+    path: String,
+}
+
+#[derive(Serialize)]
+struct Rating {
+    token: String,
+    good: Option<bool>,
+    /// The words for good, and for not good.
+    choices: [String; 2],
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize)]
+pub(super) struct State {
+    /// A person has been called, or has come.
+    person: bool,
+    /// They have given an address.
+    email: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Feed {
+    pub items: Vec<Item>,
+    pub state: State,
+    /// The end of their last conversation. One that is behind a client's cursor has been erased.
+    pub end: Cursor,
 }
 
 /// The last `most` after `cursor`, oldest first.
-pub(super) async fn after(gateway: &Gateway, visitor: &Visitor, cursor: Cursor, most: usize) -> Result<Vec<Item>> {
-    let Visitor { channel, address } = visitor.clone();
+pub(super) async fn after(gateway: &Arc<Gateway>, visitor: &Visitor, cursor: Cursor, most: usize) -> Result<Feed> {
+    let (Visitor { channel, address, .. }, inner) = (visitor.clone(), gateway.clone());
     let load = move |c: &mut Conn| {
-        let mut found: Vec<(i64, Message)> = Vec::new();
-        let Some(identity) = store::contact::find(c, channel.workspace, channel.id, &address)? else { return Ok(found) };
-        for conversation in
-            store::conversation::of_identity(c, channel.workspace, identity, (cursor.conversation, i64::MAX), most)?
-        {
-            let after = if conversation.number == cursor.conversation { cursor.seq } else { 0 };
-            let messages = store::message::public(c, &conversation, after, most - found.len())?;
-            found.extend(messages.into_iter().rev().map(|message| (conversation.number, message)));
+        let (mut feed, workspace) = (Feed::default(), channel.workspace);
+        let Some(identity) = store::contact::find(c, workspace, channel.id, &address)? else { return Ok(feed) };
+        let conversations = store::conversation::of_identity(c, workspace, identity, (cursor.conversation, i64::MAX), most)?;
+        if let Some(last) = conversations.first() {
+            feed.end = Cursor { conversation: last.number, seq: last.last_seq };
+            let is_told = last.care.call.as_ref().is_some_and(|call| call.told_at.is_some())
+                || channel.setup.responder == Responder::People;
+            let status = last.status(inner.clock.now());
+            feed.state.person = status == Status::WithPerson || (status == Status::NeedsPerson && is_told);
+            feed.state.email = feed.state.person && store::contact::get(c, workspace, identity)?.reply_email.is_some();
         }
-        Ok(found)
+        for conversation in conversations {
+            let after = if conversation.number == cursor.conversation { cursor.seq } else { 0 };
+            let messages = store::message::public(c, &conversation, after, most - feed.items.len())?;
+            for message in messages.into_iter().rev() {
+                let asks = inner.catalog.get(workspace).filter(|_| conversation.care.rating_seq == Some(message.seq));
+                let voice = asks.map(|workspace| Voice::of(c, workspace, &conversation)).transpose()?;
+                let rating = voice.map(|voice| Rating {
+                    token: inner.rating_token(conversation.id),
+                    good: conversation.care.is_rated_good,
+                    choices: [Sentence::RatingGood, Sentence::RatingBad].map(|it| voice.say(it, None).to_owned()),
+                });
+                feed.items.push(Item { rating, ..Item::new(&inner, &conversation, message) });
+            }
+        }
+        feed.items.reverse();
+        Ok(feed)
     };
-    Ok(gateway
-        .store
-        .read(load)
-        .await?
-        .into_iter()
-        .rev()
-        .map(|(conversation, message)| Item::new(conversation, message))
-        .collect())
+    gateway.store.read(load).await
 }
 
 impl Item {
-    fn new(conversation: i64, Message { seq, author, text, created_at, .. }: Message) -> Self {
+    fn new(
+        gateway: &Gateway,
+        conversation: &Conversation,
+        Message { seq, author, text, attachments, created_at, .. }: Message,
+    ) -> Self {
         let (from, runs) =
             if author == Author::Contact { ("customer", None) } else { ("support", Some(RichText::from_markdown(&text))) };
-        Self { id: Cursor { conversation, seq }, from, text, runs, automated: author == Author::Agent, created_at }
+        let file = |it: Attachment| File { path: gateway.file_path(conversation.workspace, &it), name: it.name, mime: it.mime };
+        let files = attachments.0.into_iter().map(file).collect();
+        let id = Cursor { conversation: conversation.number, seq };
+        Self { id, from, text, runs, automated: author == Author::Agent, created_at, files, rating: None }
     }
 }
 

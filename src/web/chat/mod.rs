@@ -1,34 +1,44 @@
-//! Web chat's API, and its widget.
+//! Web chat's API.
 
 mod events;
 mod feed;
 mod visitor;
-
-use std::sync::LazyLock;
+mod widget;
 
 use actix_cors::Cors;
-use actix_web::http::{StatusCode, header};
+use actix_multipart::Multipart;
+use actix_web::http::header;
 use actix_web::web::{Data, Json};
 use actix_web::{HttpRequest, HttpResponse};
-use channels::{Contact, Event, Inbound};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use self::feed::Cursor;
-pub(super) use self::visitor::Visitor;
 use super::error::{HttpError, HttpResult};
+use super::upload::Uploaded;
 use super::{Route, Site, request};
-use crate::actions::check_text;
-use crate::gateway::intake;
+pub(super) use crate::actions::visitor::Visitor;
+use crate::actions::visitor::{self as action, Said};
 
 pub(super) const PREFIX: &str = "/chat/{workspace}/{channel}";
-const ID_BYTES: usize = 200;
 const HISTORY_MESSAGES: usize = 200;
 const PREFLIGHT_SECONDS: usize = 7_200;
 
-/// One request brings it all, and a page's content security policy needs no rule for its style.
-static WIDGET: LazyLock<String> =
-    LazyLock::new(|| include_str!("widget.js").replace("'widget.css'", &Value::from(include_str!("widget.css")).to_string()));
+#[derive(Deserialize)]
+struct Email {
+    email: String,
+}
+
+#[derive(Deserialize)]
+struct Seen {
+    id: String,
+}
+
+#[derive(Deserialize)]
+struct Rating {
+    token: String,
+    good: bool,
+}
 
 pub(super) fn routes() -> Vec<Route> {
     let path = |end| format!("{PREFIX}/{end}");
@@ -37,7 +47,12 @@ pub(super) fn routes() -> Vec<Route> {
         Route::get(&path("messages"), history),
         Route::post(&path("visitors"), new_visitor),
         Route::get(&path("events"), events::stream),
-        Route::get(&path("widget.js"), widget),
+        Route::get(&path("widget.js"), widget::script).compressed(),
+        Route::post(&path("files"), send_files),
+        Route::post(&path("seen"), mark_seen),
+        Route::post(&path("email"), give_email),
+        Route::post(&path("ratings"), rate),
+        Route::get(PREFIX, widget::hosted_page),
     ]
 }
 
@@ -47,38 +62,43 @@ pub(super) fn cors() -> Cors {
     open.allowed_methods(["GET", "POST"]).max_age(PREFLIGHT_SECONDS)
 }
 
-async fn widget(request: HttpRequest) -> HttpResult<HttpResponse> {
-    visitor::web_channel(&request)?;
-    let mut response = HttpResponse::Ok();
-    Ok(response
-        .content_type("text/javascript; charset=utf-8")
-        .insert_header((header::CACHE_CONTROL, "max-age=300"))
-        .body(WIDGET.as_str()))
-}
-
 async fn new_visitor(request: HttpRequest, site: Data<Site>) -> HttpResult<HttpResponse> {
     let channel = visitor::web_channel(&request)?;
-    Ok(HttpResponse::Created().json(json!({ "token": Visitor::new_token(&site.gateway, &channel) })))
+    Ok(HttpResponse::Created().json(json!({ "token": visitor::new_token(&site.gateway, &channel) })))
 }
 
-#[derive(Deserialize)]
-struct NewMessage {
-    id: String,
-    text: String,
+async fn send(request: HttpRequest, visitor: Visitor, said: Json<Said>, site: Data<Site>) -> HttpResult<HttpResponse> {
+    action::say(&site.gateway, &visitor, said.0, Vec::new(), request::client_address(&request, &site)).await?;
+    Ok(HttpResponse::Accepted().finish())
 }
 
-async fn send(request: HttpRequest, visitor: Visitor, message: Json<NewMessage>, site: Data<Site>) -> HttpResult<HttpResponse> {
-    let NewMessage { id, text } = message.into_inner();
-    if !(1..=ID_BYTES).contains(&id.len()) {
-        return Err(HttpError::new(StatusCode::UNPROCESSABLE_ENTITY, format!("`id` must have 1 to {ID_BYTES} bytes")));
-    }
-    check_text(&site.gateway, &text)?;
-    let message = Event::Message(Inbound { contact: Contact::at(visitor.address), platform_id: id, text, ..Inbound::default() });
-    intake::receive(&site.gateway, &visitor.channel, vec![message], Some(request::client_address(&request, &site))).await?;
+async fn send_files(request: HttpRequest, visitor: Visitor, parts: Multipart, site: Data<Site>) -> HttpResult<HttpResponse> {
+    let from = request::client_address(&request, &site);
+    action::count_upload(&site.gateway, &visitor, from).await?;
+    let uploaded = Uploaded::read(parts, site.gateway.limits.attachment_bytes).await?;
+    let said = serde_json::from_str(uploaded.field("message").unwrap_or_default());
+    let said = said.map_err(|error| HttpError::bad_request(format!("the field `message` can't be read: {error}")))?;
+    action::say(&site.gateway, &visitor, said, uploaded.files, from).await?;
     Ok(HttpResponse::Accepted().finish())
 }
 
 async fn history(visitor: Visitor, site: Data<Site>) -> HttpResult<HttpResponse> {
-    let items = feed::after(&site.gateway, &visitor, Cursor::default(), HISTORY_MESSAGES).await?;
+    let items = feed::after(&site.gateway, &visitor, Cursor::default(), HISTORY_MESSAGES).await?.items;
     Ok(HttpResponse::Ok().insert_header((header::CACHE_CONTROL, "no-store")).json(json!({ "items": items })))
+}
+
+async fn mark_seen(visitor: Visitor, seen: Json<Seen>, site: Data<Site>) -> HttpResult<HttpResponse> {
+    let cursor = Cursor::parse(&seen.id).ok_or_else(|| HttpError::bad_request("`id` is not the id of a message"))?;
+    action::mark_seen(&site.gateway, &visitor, cursor.conversation, cursor.seq).await?;
+    Ok(HttpResponse::NoContent().finish())
+}
+
+async fn give_email(visitor: Visitor, given: Json<Email>, site: Data<Site>) -> HttpResult<HttpResponse> {
+    action::give_email(&site.gateway, &visitor, &given.email).await?;
+    Ok(HttpResponse::NoContent().finish())
+}
+
+async fn rate(_: Visitor, rating: Json<Rating>, site: Data<Site>) -> HttpResult<HttpResponse> {
+    action::rate(&site.gateway, &rating.token, rating.good).await?;
+    Ok(HttpResponse::NoContent().finish())
 }

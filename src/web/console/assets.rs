@@ -26,12 +26,21 @@ pub static STYLE: Asset = Asset::new(
         include_str!("assets/parts.css"),
         include_str!("assets/watch.css"),
         include_str!("assets/usage.css"),
+        include_str!("assets/inbox.css"),
+        include_str!("assets/thread.css"),
     ),
 );
 pub static SCRIPT: Asset = Asset::new(
     "console.js",
     "text/javascript",
-    concat!(include_str!("assets/commands.js"), include_str!("assets/forms.js"), include_str!("assets/player.js")),
+    concat!(
+        include_str!("assets/commands.js"),
+        include_str!("assets/forms.js"),
+        include_str!("assets/player.js"),
+        include_str!("assets/live.js"),
+        include_str!("assets/composer.js"),
+        include_str!("assets/calls.js")
+    ),
 );
 pub static ICONS: Asset = Asset::new("icons.svg", "image/svg+xml", include_str!("assets/icons.svg"));
 pub static LOGO: Asset = Asset::new("logo.svg", "image/svg+xml", include_str!("assets/logo.svg"));

@@ -19,6 +19,8 @@ pub struct Place {
 #[rustfmt::skip]
 const PLACES: &[Place] = &[
     Place { label: "Overview", path: "", icon: "home", role: Agent, keys: "g o", owns: &[] },
+    Place { label: "Inbox", path: "inbox", icon: "inbox", role: Agent, keys: "g i", owns: &["new-conversation", "held", "saved-replies", "inbox-settings", "sentences"] },
+    Place { label: "Contacts", path: "contacts", icon: "contacts", role: Agent, keys: "g d", owns: &[] },
     Place { label: "Teams", path: "teams", icon: "team", role: Agent, keys: "g t", owns: &["new-team", "ready-team", "watch-it-work"] },
     Place { label: "Agents", path: "agents", icon: "agent", role: Agent, keys: "g a", owns: &["new-agent"] },
     Place { label: "Channels", path: "channels", icon: "web", role: Agent, keys: "g c", owns: &["new-channel"] },
@@ -31,6 +33,11 @@ const PLACES: &[Place] = &[
 ];
 
 const ACTIONS: &[(&str, &str, Role)] = &[
+    ("New conversation", "new-conversation", Agent),
+    ("Saved replies", "saved-replies", Agent),
+    ("Held mail and payloads", "held", Agent),
+    ("Business hours, notifications and retention", "inbox-settings", Admin),
+    ("Sotto's own sentences", "sentences", Admin),
     ("New team", "new-team", Admin),
     ("New agent", "new-agent", Admin),
     ("Add a provider", "new-provider", Admin),
@@ -38,6 +45,18 @@ const ACTIONS: &[(&str, &str, Role)] = &[
     ("Invite a person", "people", Admin),
     ("Prices and monthly cap", "budget", Owner),
     ("Watch it work", "watch-it-work", Agent),
+];
+
+/// On the open conversation. Each presses the control that has its key.
+const INBOX_KEYS: [(&str, &str); 8] = [
+    ("Reply", "r"),
+    ("Add a note", "n"),
+    ("Take over", "t"),
+    ("Hand back", "h"),
+    ("Resolve, and open the next", "e"),
+    ("Next conversation", "j"),
+    ("Previous conversation", "k"),
+    ("Search conversations", "/"),
 ];
 
 impl Place {
@@ -63,6 +82,9 @@ pub fn bar(desk: &Desk) -> Markup {
         dialog #commands aria-label="Commands" closedby="any" {
             input type="search" aria-label="Search pages, actions, teams, agents and channels" placeholder="Go to, or do…";
             ul {
+                @for (label, key) in INBOX_KEYS.iter().filter(|_| desk.request.path().starts_with(&desk.url("inbox/")) || desk.request.path() == desk.url("inbox")) {
+                    li { a href="#main" data-presses=(key) { (icon("inbox")) span { (label) } kbd { (key) } } }
+                }
                 @for place in places(desk) {
                     li { a href=(desk.url(place.path)) data-keys=(place.keys) { (icon(place.icon)) span { (place.label) } kbd { (place.keys) } } }
                 }

@@ -10,6 +10,8 @@ use super::parts::{alert, avatar, icon, sentence};
 use super::visit::Desk;
 use super::{Page, commands, cookies};
 
+pub const POLL: &str = "sotto-poll";
+
 impl Desk {
     pub fn page(&self, title: &str, content: Markup) -> Page {
         let me = self.me()?;
@@ -32,7 +34,8 @@ impl Desk {
                     button.search #open-commands type="button" { (icon("search")) span { "Search" } kbd { "Ctrl K" } }
                     nav aria-label="Workspace" {
                         @for place in commands::places(self) {
-                            a href=(self.url(place.path)) aria-current=[place.is_current(self).then_some("page")] { (icon(place.icon)) (place.label) }
+                            a href=(self.url(place.path)) title=(place.label) data-calls=[(place.path == "inbox").then(|| self.url("calls"))]
+                                aria-current=[place.is_current(self).then_some("page")] { (icon(place.icon)) (place.label) }
                         }
                     }
                     a.me href="/account" { (avatar(&me.person.name)) span { (me.person.name) } }
@@ -56,8 +59,13 @@ pub fn bare(request: &HttpRequest, title: &str, content: Markup) -> HttpResponse
     document(request, title, body)
 }
 
+/// A page that looks for news by itself must not take a notice that is meant for another tab.
+fn is_poll(request: &HttpRequest) -> bool {
+    request.headers().contains_key(POLL)
+}
+
 fn notice(request: &HttpRequest) -> Markup {
-    let stored = cookies::read(request, cookies::NOTICE).unwrap_or_default();
+    let stored = cookies::read(request, cookies::NOTICE).filter(|_| !is_poll(request)).unwrap_or_default();
     html! { @if let Some((tone @ ("good" | "failed"), text)) = stored.split_once(':') { div.notice { (alert(tone, sentence(text))) } } }
 }
 
@@ -77,6 +85,7 @@ fn document(request: &HttpRequest, title: &str, body: Markup) -> HttpResponse {
         }
     };
     let response = HttpResponse::Ok().content_type("text/html; charset=utf-8").body(page.into_string());
-    let shown = [cookies::NOTICE, cookies::FRESH].into_iter().filter(|name| cookies::read(request, name).is_some());
+    let shown =
+        [cookies::NOTICE, cookies::FRESH].into_iter().filter(|name| cookies::read(request, name).is_some() && !is_poll(request));
     shown.fold(response, |response, name| cookies::with(response, request, name, "", Duration::ZERO))
 }

@@ -7,15 +7,22 @@ mod assets;
 mod audit;
 mod channels;
 mod commands;
+mod contacts;
 mod cookies;
 mod form;
 mod guard;
+mod held;
+mod inbox;
+mod inbox_settings;
 mod layout;
 mod links;
 mod overview;
 mod parts;
 mod people;
 mod providers;
+mod rating;
+mod saved_replies;
+mod sentences;
 mod settings;
 mod sign_in;
 mod sso;
@@ -28,6 +35,7 @@ use actix_web::http::Method;
 use actix_web::{FromRequest, Handler, HttpResponse, Responder};
 
 pub(super) use self::guard::{not_found, serve};
+use super::api;
 use super::error::HttpResult;
 use super::route::{Access, Reader, Route};
 use crate::domain::role::Role;
@@ -56,7 +64,39 @@ pub(super) fn routes() -> Vec<Route> {
         get("/account", SIGNED_IN, account::show),
         post("/account", SIGNED_IN, account::save),
         post("/account/password", SIGNED_IN, account::change_password),
+        get("/rate/{token}/{verdict}", ANYONE, rating::show),
+        post("/rate/{token}/{verdict}", ANYONE, rating::submit),
         get("", AGENT, overview::show),
+        get("/inbox", AGENT, inbox::show),
+        post("/inbox", AGENT, inbox::deeds::in_bulk),
+        get("/inbox/{id}", AGENT, inbox::show),
+        post("/inbox/{id}", AGENT, inbox::deeds::change),
+        post("/inbox/{id}/messages", AGENT, inbox::composer::send),
+        post("/inbox/{id}/typing", AGENT, inbox::composer::typing),
+        get("/inbox/{id}/files/{seq}/{index}", AGENT, api::attachment),
+        get("/calls", AGENT, inbox::calls),
+        post("/pause", AGENT, inbox::deeds::pause),
+        get("/new-conversation", AGENT, inbox::start::show),
+        post("/new-conversation", AGENT, inbox::start::submit),
+        get("/channels/{channel}/templates", AGENT, inbox::templates::fields),
+        get("/held", AGENT, held::list),
+        get("/held/{id}/original", AGENT, api::held_original),
+        get("/contacts", AGENT, contacts::list),
+        post("/contacts", ADMIN, contacts::import),
+        get("/contacts/{id}", AGENT, contacts::page::show),
+        post("/contacts/{id}", AGENT, contacts::page::save),
+        post("/contacts/{id}/block", AGENT, contacts::page::block),
+        post("/contacts/{id}/merge", AGENT, contacts::page::merge),
+        post("/contacts/{id}/erase", ADMIN, contacts::page::erase),
+        get("/contacts/{id}/export", ADMIN, api::contact_file),
+        get("/saved-replies", AGENT, saved_replies::show),
+        post("/saved-replies", AGENT, saved_replies::save),
+        post("/saved-replies/remove", AGENT, saved_replies::remove),
+        post("/saved-replies/import", ADMIN, saved_replies::import),
+        get("/inbox-settings", ADMIN, inbox_settings::show),
+        post("/inbox-settings", ADMIN, inbox_settings::save),
+        get("/sentences", ADMIN, sentences::show),
+        post("/sentences", ADMIN, sentences::save),
         get("/teams", AGENT, teams::list::show),
         get("/new-team", ADMIN, teams::new::show),
         post("/new-team", ADMIN, teams::new::create),

@@ -1,5 +1,6 @@
 //! The small pieces that pages share. A tone is `good`, `waiting`, `failed`, `accent` or `plain`.
 
+use channels::{RichText, Run};
 use maud::{Markup, Render, html};
 
 use super::assets::ICONS;
@@ -104,4 +105,31 @@ pub fn ago(time: Timestamp, now: Timestamp) -> Markup {
         _ => date_of(day_of(time)).strftime("%-d %b %Y").to_string(),
     };
     html! { span.when title=(in_utc(time)) { (words) } }
+}
+
+pub fn markdown(text: &str) -> Markup {
+    html! { @for run in RichText::from_markdown(text).runs() { (styled(run)) } }
+}
+
+fn styled(Run { text, style }: &Run) -> Markup {
+    let text = html! { span.bold[style.bold].italic[style.italic].struck[style.struck].mono[style.code] { (text) } };
+    html! { @match &style.link { Some(link) => a href=(link) rel="noreferrer" target="_blank" { (text) }, None => (text) } }
+}
+
+/// `path` with those of `pairs` that have a value.
+pub fn with_query<'a>(path: &str, pairs: impl IntoIterator<Item = (&'a str, Option<&'a str>)>) -> String {
+    let given = pairs.into_iter().filter_map(|(key, value)| Some((key, value?)));
+    let query = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish();
+    if query.is_empty() { path.to_owned() } else { format!("{path}?{query}") }
+}
+
+pub fn import_card(action: &str, help: &str) -> Markup {
+    html! {
+        form.card.stack method="post" action=(action) enctype="multipart/form-data" {
+            h2 { "Import from CSV" }
+            p.muted { (prose(help)) }
+            input type="file" name="file" accept=".csv,.tsv,.txt" required aria-label="The CSV file";
+            div { button { "Import" } }
+        }
+    }
 }

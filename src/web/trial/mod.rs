@@ -61,7 +61,7 @@ async fn show(request: HttpRequest, key: Query<Key>) -> HttpResult<Html> {
 
 /// Those of the visitor's own conversation.
 async fn receipts(request: HttpRequest, key: Query<Key>, visitor: Visitor, site: Data<Site>) -> HttpResult<Html> {
-    let (workspace, Visitor { channel, address }) = (unlock(&request, &key)?, visitor);
+    let (workspace, Visitor { channel, address, .. }) = (unlock(&request, &key)?, visitor);
     let (_, plan) = workspace.plans.get(&channel.setup.responder).ok_or_else(HttpError::not_found)?;
     let load = move |c: &mut Conn| {
         let Some(identity) = store::contact::find(c, channel.workspace, channel.id, &address)? else { return Ok(None) };

@@ -85,6 +85,7 @@ fn turn(receipt: &Receipt, name: &dyn Fn(&str) -> String) -> Markup {
         Some(Outcome::HandedOff) => "Handed off to a person",
         Some(Outcome::Fallback) => "Sent the fallback reply, and called a person",
         Some(Outcome::Cancelled) => "Cancelled",
+        Some(Outcome::Drafted) => "Drafted a reply for a person",
     };
     html! {
         article.receipt {

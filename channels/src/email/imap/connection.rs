@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_imap::error::Error;
-use async_imap::types::{Fetch, UnsolicitedResponse};
+use async_imap::types::{Fetch, NameAttribute, UnsolicitedResponse};
 use async_imap::{Authenticator, Client, Session};
 use futures_util::TryStreamExt;
 use rustls::pki_types::ServerName;
@@ -14,6 +14,7 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 
+use super::Folder;
 use crate::email::login::Login;
 use crate::email::server::{Security, Server};
 use crate::{Host, SendError};
@@ -35,12 +36,16 @@ pub(super) struct Connection {
 }
 
 impl Connection {
-    pub async fn open(host: &Arc<dyn Host>, server: &Server, login: Option<Login>) -> Result<Self, SendError> {
+    pub async fn open(host: &Arc<dyn Host>, server: &Server, which: Folder, login: Option<Login>) -> Result<Self, SendError> {
         let opening = async {
             let mut session = sign_in(greet(host.as_ref(), server).await?, login).await?;
             let can_idle = session.capabilities().await.map_err(failure)?.has_str("IDLE");
+            let name = match which {
+                Folder::Incoming => server.path.clone().unwrap_or_else(|| "INBOX".to_owned()),
+                Folder::Sent => sent_folder(&mut session).await?,
+            };
             // Read-only, so that nothing changes for people who use the mailbox too.
-            let folder = session.examine(server.path.as_deref().unwrap_or("INBOX")).await.map_err(|error| match error {
+            let folder = session.examine(name).await.map_err(|error| match error {
                 Error::No(_) => SendError::Refused("IMAP: the folder that `imap_url` names can't be opened".to_owned()),
                 other => failure(other),
             })?;
@@ -95,6 +100,14 @@ impl Connection {
         self.session = host.within(COMMAND_TIME, idle.done()).await.ok_or_else(stalled)?.map_err(failure)?;
         Ok(self)
     }
+}
+
+/// The one that the server marks as such, or else one with a usual name.
+async fn sent_folder(session: &mut Session<Box<dyn Stream>>) -> Result<String, SendError> {
+    let all: Vec<_> = session.list(None, Some("*")).await.map_err(failure)?.try_collect().await.map_err(failure)?;
+    let marked = all.iter().find(|it| it.attributes().contains(&NameAttribute::Sent));
+    let named = all.iter().find(|it| ["Sent", "Sent Items", "Sent Messages", "INBOX.Sent"].contains(&it.name()));
+    marked.or(named).map(|it| it.name().to_owned()).ok_or_else(|| SendError::Refused("IMAP: there is no Sent folder".to_owned()))
 }
 
 async fn greet(host: &dyn Host, server: &Server) -> Result<Client<Box<dyn Stream>>, SendError> {

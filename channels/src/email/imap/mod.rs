@@ -21,7 +21,15 @@ const BATCH_BYTES: u64 = 8 << 20;
 /// After this many failures, a mail is left to staff, so that it holds up no other.
 const MOST_MISSES: usize = 5;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Folder {
+    /// The inbox, or the one that the URL names.
+    Incoming,
+    Sent,
+}
+
 pub(super) struct Mailbox {
+    folder: Folder,
     host: Arc<dyn Host>,
     server: Server,
     logins: Arc<Logins>,
@@ -51,8 +59,8 @@ enum Content {
 }
 
 impl Mailbox {
-    pub fn new(host: Arc<dyn Host>, server: Server, logins: Arc<Logins>, rules: Rules) -> Self {
-        Self { host, server, logins, rules: Arc::new(rules), state: Mutex::default() }
+    pub fn new(host: Arc<dyn Host>, server: Server, folder: Folder, logins: Arc<Logins>, rules: Rules) -> Self {
+        Self { host, server, folder, logins, rules: Arc::new(rules), state: Mutex::default() }
     }
 
     /// Returns the number of mails.
@@ -75,8 +83,8 @@ impl Mailbox {
         let before = reader.position;
         let contents = self.next_mails(&mut reader, &mut state.missed).await?;
         let cursor = serde_json::to_string(&reader.position).ok().filter(|_| reader.position != before);
-        let rules = self.rules.clone();
-        let read = move || contents.into_iter().flat_map(|content| content.events(&rules)).collect();
+        let (rules, folder) = (self.rules.clone(), self.folder);
+        let read = move || contents.into_iter().flat_map(|content| content.events(&rules, folder)).collect();
         let events = tokio::task::spawn_blocking(read).await.map_err(SendError::retry)?;
         state.reader = Some(reader);
         Ok(Batch { events, cursor })
@@ -85,11 +93,12 @@ impl Mailbox {
     /// Another mailbox has another position.
     fn memory_key(&self) -> String {
         let Server { name, user, path, .. } = &self.server;
-        format!("position {name} {} {}", user.as_ref().unwrap_or(&self.rules.address), path.as_deref().unwrap_or("INBOX"))
+        let folder = if self.folder == Folder::Sent { "\\Sent" } else { path.as_deref().unwrap_or("INBOX") };
+        format!("position {name} {} {folder}", user.as_ref().unwrap_or(&self.rules.address))
     }
 
     async fn connect(&self) -> Result<Connection, SendError> {
-        self.logins.sign_in(&self.server, |login| Connection::open(&self.host, &self.server, login)).await
+        self.logins.sign_in(&self.server, |login| Connection::open(&self.host, &self.server, self.folder, login)).await
     }
 
     async fn start_reading(&self, stored: Option<Position>) -> Result<Reader, SendError> {
@@ -184,8 +193,9 @@ impl Reader {
 }
 
 impl Content {
-    fn events(self, rules: &Rules) -> Vec<Event> {
+    fn events(self, rules: &Rules, folder: Folder) -> Vec<Event> {
         match self {
+            Self::Whole(mail) | Self::TooLarge(mail) if folder == Folder::Sent => rules.read_sent(&mail),
             Self::Whole(mail) => rules.read(&mail),
             Self::TooLarge(headers) => {
                 rules.read_headers(&headers, "The mail is too large to be fetched. It is still in the mailbox.")

@@ -13,7 +13,7 @@ use regex::Regex;
 use sha2::{Digest, Sha256};
 
 use self::headers::Headers;
-use super::compose::Thread;
+use super::compose::{OWN_MARK, Thread};
 use crate::json::pattern;
 use crate::{Event, Held, Inbound, Mail, Media, MediaKind, Source};
 
@@ -21,6 +21,7 @@ const MOST_PARTS: usize = 2_000;
 const TOO_COMPLEX: &str = "The mail has too many parts or headers to be read. Open the original.";
 /// A thread's first id is kept too.
 const MOST_REFERENCES: usize = 10;
+const MOST_RECIPIENTS: usize = 20;
 
 static REPLY: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)^(re|aw|sv|vs|antw|odp|r|res|ynt|отв|回复|答复|回覆)(\[\d+\])?\s?[:：]"));
@@ -45,6 +46,25 @@ impl Rules {
         let Some(mail) = parser.parse(raw) else { return vec![Event::unreadable(raw)] };
         let is_cut = |flags: PartFlags| flags.contains(PartFlags::LIMIT_REACHED) || flags.contains(PartFlags::HEADER_LIMIT);
         self.events(&mail, raw, mail.parts().any(|part| is_cut(part.flags())).then_some(TOO_COMPLEX))
+    }
+
+    /// A mail in the Sent folder, unless the gateway or another machine wrote it. Its files stay in the mailbox.
+    pub(in crate::email) fn read_sent(&self, raw: &[u8]) -> Vec<Event> {
+        let Some(mail) = MessageParser::default().parse(raw) else { return Vec::new() };
+        let (headers, text) = (Headers(&mail), body::text(&mail));
+        if headers.has(OWN_MARK) || self.automatic(&headers, None).is_some() {
+            return Vec::new();
+        }
+        let digest = digest(&headers, false, &text, &[]);
+        let echo = |contact| {
+            let platform_id = headers.ids("Message-ID").into_iter().next().unwrap_or_else(|| digest.clone());
+            let mail = Some(Mail { follows: headers.follows(), ..Mail::default() });
+            Event::Echo {
+                message: Inbound { contact, platform_id, text: quotation::new_text(&text), mail, ..Inbound::default() },
+                reference: None,
+            }
+        };
+        headers.addresses("To").into_iter().take(MOST_RECIPIENTS).map(echo).collect()
     }
 
     /// For a mail that only staff can open.
@@ -81,7 +101,7 @@ impl Rules {
             verified: sender.verified,
             platform_id: id.clone().unwrap_or_else(|| digest.clone()),
             text: with_subject(&subject, &quotation::without_signature(&text)),
-            context: serde_json::to_string(&Thread { subject, id, references: references(&headers) }).ok(),
+            context: serde_json::to_string(&Thread { subject, id, references: references(&headers), is_new: false }).ok(),
             mail: Some(Mail { digest, follows, new_text }),
             media,
             for_people,

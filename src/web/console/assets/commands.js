@@ -1,6 +1,22 @@
 // The command bar and the keys. The server's list of links is the one table behind both.
 const SEQUENCE_MS = 1500;
 
+/**
+ * Uses the inbox's control that has this key, and returns whether there is one.
+ * @param {string} key
+ */
+function press(key) {
+  const rows = [...document.querySelectorAll('#rows li > a')];
+  const place = rows.findIndex((row) => row.ariaCurrent);
+  const controls = [...document.querySelectorAll('[data-key]')];
+  const control = { j: rows[place + 1], k: rows[place - 1] }[key] ?? controls.find((it) => it.getAttribute('data-key') === key);
+  if (!(control instanceof HTMLElement)) return false;
+  control.click();
+  if (control.matches('[type=radio]')) document.getElementById('text')?.focus();
+  else if (!control.matches('button')) control.focus();
+  return true;
+}
+
 /** @param {HTMLDialogElement} bar */
 function startCommands(bar) {
   const input = /** @type {HTMLInputElement} */ (bar.querySelector('input'));
@@ -30,6 +46,13 @@ function startCommands(bar) {
     filter();
   }
 
+  bar.addEventListener('click', (event) => {
+    const key = event.target instanceof Element && event.target.closest('a')?.dataset.presses;
+    if (!key) return;
+    event.preventDefault();
+    bar.close();
+    press(key);
+  });
   input.addEventListener('input', filter);
   input.addEventListener('keydown', (event) => {
     if (event.isComposing) return;
@@ -42,14 +65,18 @@ function startCommands(bar) {
   document.querySelector('#open-commands')?.addEventListener('click', open);
   document.addEventListener('keydown', (event) => {
     const target = event.composedPath()[0];
-    const isTyping = event.isComposing || (target instanceof Element && target.matches('input, textarea, select'));
+    const isTyping =
+      event.isComposing ||
+      (target instanceof Element && target.matches('input:not([type=checkbox], [type=radio]), textarea, select'));
     const hasModifier = event.ctrlKey || event.metaKey || event.altKey;
     const isSingleKey = !isTyping && !hasModifier && document.documentElement.dataset.singleKeys !== 'off';
-    if (((event.ctrlKey || event.metaKey) && event.key === 'k') || (isSingleKey && ['/', '?'].includes(event.key))) {
+    const isSequence = last.key === 'g' && event.timeStamp - last.at < SEQUENCE_MS;
+    if (isSingleKey && !isSequence && !bar.open && press(event.key)) event.preventDefault();
+    else if (((event.ctrlKey || event.metaKey) && event.key === 'k') || (isSingleKey && ['/', '?'].includes(event.key))) {
       event.preventDefault();
       open();
     } else if (isSingleKey) {
-      const keys = event.timeStamp - last.at < SEQUENCE_MS ? `${last.key} ${event.key}` : event.key;
+      const keys = isSequence ? `g ${event.key}` : event.key;
       last = { key: event.key, at: event.timeStamp };
       links.find((link) => link.dataset.keys === keys)?.click();
     }

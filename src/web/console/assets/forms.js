@@ -29,8 +29,8 @@ async function copy(button) {
 for (const fields of document.querySelectorAll('div')) if (fields.dataset.models) startModelPicker(fields);
 
 document.addEventListener('click', ({ target }) => {
-  const menu = document.querySelector('.menu');
-  if (target instanceof Node && !menu?.contains(target)) menu?.removeAttribute('open');
+  for (const menu of document.querySelectorAll('.menu'))
+    if (target instanceof Node && !menu.contains(target)) menu.removeAttribute('open');
   if (!(target instanceof HTMLButtonElement)) return;
   if ('copy' in target.dataset) copy(target);
   const text = target.form?.querySelector('textarea');
@@ -42,7 +42,7 @@ document.addEventListener('click', ({ target }) => {
 
 document.addEventListener('keydown', (event) => {
   const { target } = event;
-  if (event.key === 'Escape') document.querySelector('.menu')?.removeAttribute('open');
+  if (event.key === 'Escape') document.querySelector('.menu[open]')?.removeAttribute('open');
   if (event.key !== 'Enter' || event.isComposing || !(target instanceof HTMLTextAreaElement)) return;
   if (event.ctrlKey || event.metaKey || ('enterSends' in target.dataset && !event.shiftKey)) {
     event.preventDefault();
@@ -60,3 +60,17 @@ addEventListener('pageshow', () => {
   for (const form of document.forms) form.ariaBusy = null;
   for (const text of document.querySelectorAll('textarea')) if ('resume' in text.dataset) text.focus({ preventScroll: true });
 });
+
+document.querySelector('#zones')?.append(...Intl.supportedValuesOf('timeZone').map((zone) => new Option(zone)));
+for (const button of document.querySelectorAll('button')) if ('pressed' in button.dataset) button.click();
+
+// The widget's preview follows its form.
+function showLook() {
+  const [title, colour, greeting, questions = ''] = ['title', 'colour', 'greeting', 'questions'].map(
+    (name) => /** @type {HTMLInputElement | null} */ (document.getElementById(`field-${name}`))?.value,
+  );
+  const detail = { title, colour, greeting, questions: questions.split('\n').filter((line) => line.trim()) };
+  document.querySelector('#look sotto-chat')?.dispatchEvent(new CustomEvent('sotto:look', { detail }));
+}
+document.addEventListener('input', showLook);
+showLook();

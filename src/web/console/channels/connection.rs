@@ -28,7 +28,12 @@ pub fn card(desk: &Desk, guide: &Guide, standing: &Standing, findings: &[Finding
             @match adapter {
                 None => {
                     (copyable("The tag for your site", &format!("<script src=\"{}\" async></script>", desk.link_to(&format!("chat/{slug}/{key}/widget.js")))))
-                    @if channel.active { div { a.button.primary href=(desk.url(format!("channels/{key}/preview"))) { "Open your web chat and say hello" } } }
+                    (copyable("Its own page, if you have no site", &desk.link_to(&format!("chat/{slug}/{key}"))))
+                    @if channel.active {
+                        div { a.button.primary href=(desk.url(format!("channels/{key}/preview"))) { "Open your web chat and say hello" } }
+                        h3 { "Preview" }
+                        div.preview #look inert { script src={ "/chat/" (slug) "/" (key) "/widget.js" } data-inline data-preview {} }
+                    }
                 }
                 Some(adapter) => {
                     @if !adapter.capabilities().polls {
@@ -63,7 +68,7 @@ pub async fn preview(desk: Desk) -> Page {
     let content = html! {
         (back(&desk.url(format!("channels/{key}")), &key))
         (heading("Your web chat", "This is what customers see. It is a real conversation, and counts as one.", ""))
-        div.preview { script src={ "/chat/" (workspace.slug) "/" (key) "/widget.js" } data-inline data-title=(workspace.name) {} }
+        div.preview { script src={ "/chat/" (workspace.slug) "/" (key) "/widget.js?" (desk.gateway.clock.now().millis()) } data-inline data-title=(workspace.name) {} }
     };
     desk.page("Your web chat", content)
 }

@@ -24,11 +24,14 @@ pub enum Shape {
     OptionalSecret,
     /// One on each line.
     List,
+    /// A list whose items have spaces.
+    Lines,
+    Colour,
     Flag,
     Choice(&'static [(&'static str, &'static str)]),
 }
 
-use Shape::{Choice, Flag, List, OptionalSecret, OptionalText, Secret, Text};
+use Shape::{Choice, Colour, Flag, Lines, List, OptionalSecret, OptionalText, Secret, Text};
 
 const API_BASE: Setting = Setting("api_base", "API address", OptionalText, "Replaces the platform's own, for a proxy.");
 const APP_SECRET: Setting = Setting("app_secret", "App secret", Secret, "Under App settings, Basic.");
@@ -44,8 +47,14 @@ pub const GUIDES: &[Guide] = &[
         kind: "web", name: "Web chat", pitch: "One script tag on your site.",
         before: &["Choose who answers, and save.", "Try the chat, and copy its tag into your site."],
         after: &[],
-        settings: &[Setting("allowed_origins", "Sites that may show it", List, "One on each line, such as `https://shop.example`. Without any, every site may.")],
-        more: &[],
+        settings: &[
+            Setting("title", "Title", OptionalText, ""),
+            Setting("colour", "Colour", Colour, ""),
+            Setting("greeting", "Greeting", OptionalText, "Without one, it greets in the page's language."),
+            Setting("questions", "Suggested questions", Lines, "One on each line, six at most."),
+            Setting("allowed_origins", "Sites that may show it", List, "One on each line, such as `https://shop.example`. Without any, every site may."),
+        ],
+        more: &[Setting("identity_secret", "Identity secret", OptionalSecret, "With it, your site signs who its user is. Use 32 random characters or more.")],
     },
     Guide {
         kind: "whatsapp", name: "WhatsApp", pitch: "A number on Meta's Cloud API.",

@@ -16,11 +16,12 @@ use super::parts::{back, confirm, heading};
 use super::visit::Desk;
 use crate::actions::channel as action;
 use crate::actions::provider::Slot;
+use crate::domain::language::{Sentence, english};
 use crate::domain::plan::Responder;
 use crate::domain::setup::{Channel, Setup};
 use crate::web::error::{HttpError, HttpResult};
 
-const DISCLOSURE: &str = "I'm an AI assistant. You can ask for a person at any time.";
+const USUAL_COLOUR: &str = "#0b6b75";
 
 /// The kind that the path names, and the channel unless it is a new one.
 fn named(desk: &Desk) -> HttpResult<(&'static Guide, Option<&Channel>)> {
@@ -58,8 +59,12 @@ fn filled(desk: &Desk) -> HttpResult<Form> {
     let (guide, stored) = named(desk)?;
     let first = teams(desk.setup()).chain(agents(desk.setup())).next().unwrap_or(Responder::People);
     let responder = desk.query("responder").unwrap_or(first.to_string());
-    let new = || Form::of([("name", guide.kind), ("responder", &responder), ("disclosure", DISCLOSURE)]);
-    Ok(stored.map_or_else(new, |channel| values::to_form(guide, channel)))
+    let new = || Form::of([("name", guide.kind), ("responder", &responder), ("disclosure", english(Sentence::Disclosure))]);
+    let mut form = stored.map_or_else(new, |channel| values::to_form(guide, channel));
+    if !form.has("colour") {
+        form.set("colour", USUAL_COLOUR);
+    }
+    Ok(form)
 }
 
 fn teams(setup: &Setup) -> impl Iterator<Item = Responder> {
@@ -97,6 +102,8 @@ fn setting(form: &Form, stored: Option<&Channel>, &Setting(key, label, shape, he
         Shape::Secret => field.secret(is_set),
         Shape::OptionalSecret => field.optional().secret(is_set),
         Shape::List => field.optional().lines(2),
+        Shape::Lines => field.optional().lines(3),
+        Shape::Colour => field.input("color", "off"),
         Shape::Flag => field.switch(),
         Shape::Choice(choices) => field.choices(choices.iter().copied()),
     };
@@ -125,13 +132,14 @@ async fn page(desk: &Desk, form: &Form, findings: &[Finding]) -> Page {
                 (form.field("responder", "Who answers").select(responders(desk.setup(), form, stored)))
                 @for each in guide.settings { (setting(form, stored, each)) }
                 @if guide.kind == "email" { (mailbox::fields(form, stored.map(|channel| &channel.settings))) }
+                (form.field("drafts", "Draft mode").switch().help("The team only drafts. Nothing is sent without a person's click."))
                 (form.field("disclosure", "Disclosure").optional().help("It is added to a conversation's first automated reply."))
                 @if key.is_some() { (form.field("active", "Switched on").switch().help("A channel that is off takes no messages.")) }
                 @if !guide.more.is_empty() {
                     details.stack open[form.has_error()] {
                         summary { "More settings" }
                         @for each in guide.more { (setting(form, stored, each)) }
-                        (form.field("sends_per_second", "Sends per second").number().optional().help("Without a number, the platform's own limit."))
+                        @if guide.kind != "web" { (form.field("sends_per_second", "Sends per second").number().optional().help("Without a number, the platform's own limit.")) }
                     }
                 }
                 (form.submit(if key.is_some() { "Save" } else { "Save and go live" }))

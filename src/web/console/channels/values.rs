@@ -13,6 +13,7 @@ use crate::web::console::form::Form;
 pub fn to_form(guide: &Guide, channel: &Channel) -> Form {
     let mut form = Form::of(channel.disclosure.iter().map(|line| ("disclosure", line)));
     form.set("responder", &channel.responder);
+    form.set("drafts", channel.drafts);
     form.set("active", channel.active);
     channel.sends_per_second.into_iter().for_each(|rate| form.set("sends_per_second", rate));
     let open = Value::Object(channel.settings.open.clone());
@@ -39,6 +40,7 @@ pub fn from_form(guide: &Guide, form: &Form, stored: Option<&Channel>) -> Result
         let value: Value = match shape {
             _ if text.is_empty() => continue,
             Shape::List => text.split([',', ' ', '\n']).filter(|item| !item.is_empty()).collect(),
+            Shape::Lines => text.lines().map(str::trim).filter(|line| !line.is_empty()).collect(),
             Shape::Flag => true.into(),
             _ => text.into(),
         };
@@ -65,6 +67,7 @@ pub fn from_form(guide: &Guide, form: &Form, stored: Option<&Channel>) -> Result
     Ok(ChannelEntry {
         kind: guide.kind.to_owned(),
         responder: form.parse("responder")?,
+        drafts: Some(form.is_on("drafts")),
         active: Some(stored.is_none() || form.is_on("active")),
         sends_per_second: if form.has("sends_per_second") {
             form.optional("sends_per_second")?

@@ -65,6 +65,14 @@ impl Form {
         Self { values: values.into_iter().map(|(key, value)| (key.to_string(), value.to_string())).collect(), refusal: None }
     }
 
+    pub fn typed(pairs: Vec<(String, String)>) -> Self {
+        Self::of(pairs.into_iter().map(|(name, value)| (name, storable(value.replace("\r\n", "\n")))))
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.values.keys().map(String::as_str)
+    }
+
     pub fn set(&mut self, name: &str, value: impl ToString) {
         self.values.insert(name.to_owned(), value.to_string());
     }
@@ -141,7 +149,6 @@ impl FromRequest for Form {
 
     fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
         let pairs = web::Form::<Vec<(String, String)>>::from_request(request, payload);
-        let plain = |(name, value): (String, String)| (name, storable(value.replace("\r\n", "\n")));
-        Box::pin(async move { Ok(Self::of(pairs.await?.0.into_iter().map(plain))) })
+        Box::pin(async move { Ok(Self::typed(pairs.await?.0)) })
     }
 }

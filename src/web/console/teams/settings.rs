@@ -4,8 +4,8 @@ use maud::html;
 
 use super::Named;
 use crate::actions::team::{self as action, TeamChange};
+use crate::domain::language::{Sentence, english};
 use crate::domain::limits::{Limits, MOST_CONSULTATIONS, MOST_SECONDS};
-use crate::domain::plan::{FALLBACK_REPLY, HAND_OFF_REPLY};
 use crate::web::console::Page;
 use crate::web::console::form::Form;
 use crate::web::console::parts::{back, confirm, heading};
@@ -66,8 +66,8 @@ async fn page(desk: &Desk, form: &Form) -> Page {
                     (form.field("seconds", "Seconds").number().help(&format!("In a turn, up to {MOST_SECONDS}.")))
                     (form.field("tokens", "Tokens").number().help("In a turn, for the whole team."))
                 }
-                (form.field("fallback_reply", "Fallback reply").lines(2).optional().placeholder(FALLBACK_REPLY).help("Sent when a turn fails or runs out."))
-                (form.field("hand_off_reply", "Hand-off reply").lines(2).optional().placeholder(HAND_OFF_REPLY).help("Sent when the coordinator calls a person."))
+                (form.field("fallback_reply", "Fallback reply").lines(2).optional().placeholder(english(Sentence::Fallback)).help("Sent when a turn fails or runs out."))
+                (form.field("hand_off_reply", "Hand-off reply").lines(2).optional().placeholder(english(Sentence::HandOff)).help("Sent when the coordinator calls a person."))
                 (form.submit("Save"))
             }
             section.card.stack {

@@ -56,6 +56,7 @@ pub(super) async fn show(desk: Desk) -> Page {
             (empty("usage", "Nothing was used in this month", "Run a test, or connect a channel.", html! { a.button href=(desk.url("")) { "Go to the overview" } }))
         } @else {
             (figures(&desk, "All activity", &report.total()))
+            (conversations(&report.total()))
             (breakdowns(&desk, &report, metric))
         }
     };
@@ -96,6 +97,24 @@ fn team_activity(totals: &Totals) -> Markup {
                 (figure("Consultations", grouped(totals.consultations)))
                 (figure("Tokens", grouped(totals.tokens)))
                 (figure("Average duration", duration(totals.average_duration_ms)))
+            }
+        }
+    }
+}
+
+fn conversations(totals: &Totals) -> Markup {
+    let share = |part: i64, whole: i64| {
+        (part * 100 + whole / 2).checked_div(whole).map_or("–".to_owned(), |percent| format!("{percent}%"))
+    };
+    html! {
+        section.card.stack #conversations {
+            h2 { "Conversations that ended" }
+            dl.figures {
+                (figure("Resolved", grouped(totals.resolved)))
+                (figure("Without a person", share(totals.resolved_alone, totals.resolved)))
+                (figure("Time to first reply", duration(totals.average_first_reply_ms)))
+                (figure("Ratings", grouped(totals.ratings)))
+                (figure("Rated good", share(totals.good_ratings, totals.ratings)))
             }
         }
     }

@@ -7,7 +7,8 @@ mod timeline;
 use actix_web::HttpResponse;
 use maud::{Markup, html};
 
-use self::timeline::{Event, meters, outcome};
+pub use self::timeline::outcome;
+use self::timeline::{Event, meters};
 use super::Page;
 use super::form::Form;
 use super::parts::{ago, badge, icon};

@@ -1,6 +1,5 @@
 //! A turn as a list of events. While the turn runs, the list only grows at its end.
 
-use channels::{RichText, Run};
 use maud::{Markup, Render, html};
 
 use crate::actions::replay::{Replay, Scene};
@@ -9,6 +8,7 @@ use crate::domain::plan::Plan;
 use crate::domain::receipt::{Outcome, Ruling};
 use crate::domain::setup::Setup;
 use crate::domain::text::{duration, grouped};
+use crate::web::console::parts::markdown;
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "snake_case")]
@@ -103,6 +103,7 @@ pub fn outcome(outcome: Outcome) -> &'static str {
         Outcome::HandedOff => "Handed off",
         Outcome::Fallback => "Fallback reply",
         Outcome::Cancelled => "Cut off",
+        Outcome::Drafted => "Drafted",
     }
 }
 
@@ -113,18 +114,13 @@ impl Render for Event {
             li data-kind=(self.kind) data-agent=(self.agent) data-consultations=(consultations) data-ms=(ms) data-tokens=(tokens) {
                 span.title { (self.title) }
                 p dir="auto" {
-                    @if matches!(self.kind, Kind::Note | Kind::Reply) { @for run in RichText::from_markdown(&self.text).runs() { (styled(run)) } }
+                    @if matches!(self.kind, Kind::Note | Kind::Reply) { (markdown(&self.text)) }
                     @else { (self.text) }
                 }
                 @if let Some(caption) = &self.caption { span.caption { (caption) } }
             }
         }
     }
-}
-
-fn styled(Run { text, style }: &Run) -> Markup {
-    let text = html! { span.bold[style.bold].italic[style.italic].struck[style.struck].mono[style.code] { (text) } };
-    html! { @match &style.link { Some(link) => a href=(link) rel="noreferrer" { (text) }, None => (text) } }
 }
 
 pub fn meters(limits: Limits, last: Option<&Event>, can_consult: bool) -> Markup {

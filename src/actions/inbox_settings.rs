@@ -1,0 +1,27 @@
+use std::sync::Arc;
+
+use super::setup::edit;
+use super::{Actor, Result};
+use crate::domain::inbox::Inbox;
+use crate::domain::role::Role;
+use crate::gateway::Gateway;
+
+/// It leaves the pause as it is, so that saving a form can't end one.
+pub async fn change(gateway: &Arc<Gateway>, actor: &Actor, work: impl FnOnce(&mut Inbox) + Send + 'static) -> Result<()> {
+    edit(gateway, actor, Role::Admin, move |_, setup| {
+        let paused = setup.inbox.paused;
+        work(&mut setup.inbox);
+        setup.inbox.paused = paused;
+        Ok(())
+    })
+    .await
+}
+
+/// Whoever sees the team go wrong can stop it. Only an admin starts it again.
+pub async fn pause(gateway: &Arc<Gateway>, actor: &Actor, paused: bool) -> Result<()> {
+    edit(gateway, actor, if paused { Role::Agent } else { Role::Admin }, move |_, setup| {
+        setup.inbox.paused = paused;
+        Ok(())
+    })
+    .await
+}

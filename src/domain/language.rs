@@ -1,0 +1,105 @@
+//! Sotto's own sentences, and the language that a customer writes in. A language is its ISO 639-3 code.
+
+use whatlang::{Detector, Lang};
+
+use super::column::named_enum;
+
+named_enum! {
+    #[derive(PartialOrd, Ord)]
+    pub enum Sentence { Fallback, HandOff, Closed, Disclosure, RatingQuestion, RatingGood, RatingBad, MailSubject }
+}
+
+/// Stands in [`Sentence::Closed`] for the next opening.
+pub const TIME: &str = "{time}";
+
+/// Each has its language tag, and its sentences in the order of [`Sentence`].
+#[rustfmt::skip]
+const BUILT_IN: [(Lang, &str, [&str; 8]); 6] = [
+    (Lang::Eng, "en", [
+        "Sorry, I can't answer that right now. A colleague will pick this up.",
+        "I'm passing this on to a colleague, who will reply here.",
+        "We're closed now, and open again on {time}. Until then I'll help where I can.",
+        "I'm an AI assistant. You can ask for a person at any time.",
+        "How did we do?", "Good", "Not good", "A reply to your chat",
+    ]),
+    (Lang::Spa, "es", [
+        "Lo siento, ahora no puedo responder a eso. Alguien del equipo se encargará.",
+        "Paso tu consulta a una persona del equipo, que te responderá aquí.",
+        "Ahora estamos cerrados y volvemos a abrir el {time}. Mientras tanto, te ayudaré en lo que pueda.",
+        "Soy un asistente de IA. Puedes pedir hablar con una persona en cualquier momento.",
+        "¿Qué tal te hemos atendido?", "Bien", "Mal", "Respuesta a tu chat",
+    ]),
+    (Lang::Por, "pt", [
+        "Desculpe, não consigo responder a isso agora. Alguém da equipe vai cuidar do caso.",
+        "Vou passar isso para uma pessoa da equipe, que responderá aqui.",
+        "Estamos fechados agora e voltamos a abrir em {time}. Até lá, ajudo no que puder.",
+        "Sou um assistente de IA. Você pode pedir para falar com uma pessoa a qualquer momento.",
+        "Como foi o atendimento?", "Bom", "Ruim", "Resposta ao seu chat",
+    ]),
+    (Lang::Fra, "fr", [
+        "Désolé, je ne peux pas répondre pour le moment. Un membre de l'équipe va prendre le relais.",
+        "Je transmets votre demande à un membre de l'équipe, qui vous répondra ici.",
+        "Nous sommes fermés et rouvrons le {time}. D'ici là, je vous aide dans la mesure du possible.",
+        "Je suis un assistant IA. Vous pouvez demander à parler à une personne à tout moment.",
+        "Comment s'est passé notre échange ?", "Bien", "Mal", "Réponse à votre message",
+    ]),
+    (Lang::Deu, "de", [
+        "Das kann ich gerade leider nicht beantworten. Jemand aus dem Team kümmert sich darum.",
+        "Ich gebe das an jemanden aus dem Team weiter. Die Antwort erhalten Sie hier.",
+        "Wir haben gerade geschlossen und sind ab {time} wieder da. Bis dahin helfe ich, so gut ich kann.",
+        "Ich bin ein KI-Assistent. Sie können jederzeit nach einem Menschen fragen.",
+        "Wie zufrieden waren Sie mit uns?", "Zufrieden", "Unzufrieden", "Antwort auf Ihren Chat",
+    ]),
+    (Lang::Ara, "ar", [
+        "عذرًا، لا أستطيع الإجابة الآن. سيتابع أحد الزملاء طلبك.",
+        "سأحوّل طلبك إلى أحد الزملاء، وسيرد عليك هنا.",
+        "نحن خارج ساعات العمل الآن، ونعود في {time}. حتى ذلك الحين سأساعدك قدر المستطاع.",
+        "أنا مساعد يعمل بالذكاء الاصطناعي. يمكنك طلب التحدث إلى شخص في أي وقت.",
+        "كيف كانت خدمتنا؟", "جيدة", "غير جيدة", "رد على محادثتك",
+    ]),
+];
+
+/// Without them, their speakers would be taken for those of a neighbour that has sentences.
+const NEIGHBOURS: [Lang; 9] = [Lang::Ita, Lang::Nld, Lang::Pol, Lang::Tur, Lang::Ind, Lang::Swe, Lang::Ron, Lang::Pes, Lang::Urd];
+/// By how much another language must lead the expected one. Less than this is noise in a short text.
+const LEAST_CONFIDENCE: f64 = 0.3;
+const LEAST_LETTERS: usize = 12;
+
+pub fn built_in(sentence: Sentence, language: &str) -> Option<&'static str> {
+    let (.., texts) = BUILT_IN.iter().find(|(lang, ..)| lang.code() == language)?;
+    <Sentence as strum::VariantArray>::VARIANTS.iter().zip(texts).find(|(each, _)| **each == sentence).map(|(_, text)| *text)
+}
+
+pub fn english(sentence: Sentence) -> &'static str {
+    built_in(sentence, Lang::Eng.code()).unwrap_or_default()
+}
+
+pub fn of_tag(tag: &str) -> Option<&'static str> {
+    let primary = tag.split(['-', '_']).next()?;
+    BUILT_IN.iter().find(|(_, own, _)| own.eq_ignore_ascii_case(primary)).map(|(lang, ..)| lang.code())
+}
+
+pub fn tag(language: &str) -> &str {
+    BUILT_IN.iter().find(|(lang, ..)| lang.code() == language).map_or(language, |(_, tag, _)| tag)
+}
+
+/// Each code with its English name. Those with built-in sentences come first.
+pub fn all() -> Vec<(&'static str, &'static str)> {
+    let mut all = Lang::all().to_vec();
+    all.sort_by_key(|lang| (BUILT_IN.iter().position(|(each, ..)| each == lang).unwrap_or(usize::MAX), lang.eng_name()));
+    all.into_iter().map(|lang| (lang.code(), lang.eng_name())).collect()
+}
+
+/// `expected`, unless the text is clearly in a language that is built in or among `own`.
+pub fn detect<'a>(text: &str, expected: &'a str, own: impl Iterator<Item = &'a String>) -> &'a str {
+    let known: Vec<_> = BUILT_IN.iter().map(|(lang, ..)| *lang).chain(own.filter_map(Lang::from_code)).collect();
+    let best = Detector::with_allowlist([&known[..], &NEIGHBOURS].concat()).detect_lang(text).filter(|best| known.contains(best));
+    let has_letters = text.chars().filter(|each| each.is_alphabetic()).count() >= LEAST_LETTERS;
+    let leads = |best: &Lang| {
+        let duel = Detector::with_allowlist([*best].into_iter().chain(Lang::from_code(expected)).collect()).detect(text);
+        duel.is_some_and(|it| {
+            it.lang() == *best && it.confidence() >= LEAST_CONFIDENCE && (has_letters || it.script() != whatlang::Script::Latin)
+        })
+    };
+    best.filter(leads).map_or(expected, |best| best.code())
+}

@@ -1,0 +1,77 @@
+//! Tells staff that a person is needed, and again while nobody comes. It also ends snoozes.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+
+use super::catalog::Workspace;
+use super::{Gateway, Tx, jobs, mail};
+use crate::domain::care::Call;
+use crate::domain::conversation::Conversation;
+use crate::domain::hours::Door;
+use crate::domain::id::{ConversationId, WorkspaceId};
+use crate::domain::job::{Letter, Task};
+use crate::store::{self, Result};
+
+const AT_ONCE: usize = 256;
+/// The first call, and three reminders.
+const MOST_RINGS: u32 = 4;
+/// An outage calls a person to every conversation, and must not bury their mail.
+const MAILED_CALLS_PER_HOUR: usize = 30;
+
+pub(super) async fn wake_due(gateway: Arc<Gateway>) -> Result<()> {
+    let now = gateway.clock.now();
+    let due = gateway.store.read(move |c| store::inbox::waking(c, now, AT_ONCE)).await?;
+    join_all(due.into_iter().map(|(workspace, id)| gateway.change(move |tx| wake(tx, workspace, id)))).await.into_iter().collect()
+}
+
+fn wake(tx: &mut Tx<'_>, workspace: WorkspaceId, id: ConversationId) -> Result<()> {
+    let found = store::conversation::lock(tx.c, workspace, id)?;
+    let Some(mut conversation) = found.filter(|it| it.wake_at.is_some_and(|time| time <= tx.now)) else { return Ok(()) };
+    if conversation.care.snoozed_until.take().is_some() {
+        conversation.call_person("Its snooze has ended.", tx.now).rings = 0;
+    }
+    conversation.wake_at = None;
+    let workspace = tx.workspace(&conversation)?;
+    if let Some(mut call) = conversation.care.call.clone() {
+        let inbox = &workspace.setup.inbox;
+        match inbox.hours.door(tx.now) {
+            Door::ClosedUntil(opening) if call.rings > 0 => conversation.wake_at = Some(opening),
+            _ => {
+                ring(tx, &workspace, &conversation, &call)?;
+                call.rings += 1;
+                conversation.wake_at =
+                    (call.rings < MOST_RINGS).then(|| tx.now + Duration::from_mins(inbox.remind_minutes.into()));
+            }
+        }
+        conversation.care.call = Some(call);
+    }
+    store::conversation::save(tx.c, &conversation)
+}
+
+fn ring(tx: &mut Tx<'_>, workspace: &Workspace, conversation: &Conversation, call: &Call) -> Result<()> {
+    let (inbox, is_reminder) = (&workspace.setup.inbox, call.rings > 0);
+    if inbox.webhook_url.is_some() {
+        jobs::enqueue(tx, workspace.id, &Task::Hook { conversation: conversation.id, is_reminder })?;
+    }
+    // Urgent calls have a count of their own, so that the others can't crowd them out.
+    let (limit, hour) = (format!("calls {} {}", workspace.id, call.urgent), Duration::from_hours(1));
+    if !inbox.mail_staff
+        || !tx.gateway.can_mail()
+        || store::throttle::attempt(tx.c, &limit, MAILED_CALLS_PER_HOUR, hour, tx.now)?.is_some()
+    {
+        return Ok(());
+    }
+    let (urgent, verb) =
+        (if call.urgent { "Urgent: " } else { "" }, if is_reminder { "is still waiting" } else { "needs a person" });
+    let page = tx.gateway.link_to(&format!("app/{}/inbox/{}", workspace.slug, conversation.id));
+    let (subject, text) = (format!("{urgent}A customer of {} {verb}", workspace.name), format!("{}\n\n{page}\n", call.reason));
+    let members = store::person::members(tx.c, workspace.id)?;
+    // The assignee hears first, and everyone if they don't come.
+    let only = conversation.assignee.filter(|id| !is_reminder && members.iter().any(|(person, _)| person.id == *id));
+    for (person, _) in members.into_iter().filter(|(person, _)| only.is_none_or(|only| only == person.id)) {
+        mail::enqueue(tx, workspace.id, &Letter { to: person.email, subject: subject.clone(), text: text.clone() })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,85 @@
+//! What becomes of a turn's outcome: it is sent, or kept as a draft for a person.
+
+use super::thread::{self, Route};
+use super::{Tx, hand_off};
+use crate::domain::clock::Timestamp;
+use crate::domain::conversation::Conversation;
+use crate::domain::language::Sentence;
+use crate::domain::message::{Author, Message};
+use crate::domain::receipt::{Ending, Limit, Outcome};
+use crate::domain::reply::Reply;
+use crate::runtime::Draft;
+use crate::store::{self, Result};
+
+pub(super) struct Commit {
+    pub draft: Draft,
+    pub agent: String,
+    pub may_redraft: bool,
+    /// Set by a rate limit.
+    pub quiet_until: Option<Timestamp>,
+    /// A person asked for a draft.
+    pub is_asked: bool,
+}
+
+/// Ends the open turn. Returns its message, if it has one.
+pub(super) fn end(
+    tx: &mut Tx<'_>,
+    conversation: &mut Conversation,
+    route: Option<&Route>,
+    mut commit: Commit,
+) -> Result<Option<Message>> {
+    let workspace = tx.workspace(conversation)?;
+    if !commit.is_asked {
+        conversation.quiet_until = commit.quiet_until;
+        conversation.team_replied(commit.draft.covered_seq, tx.now);
+    }
+    let message = if commit.is_asked || route.is_some_and(|route| workspace.is_muted(route.channel.id)) {
+        keep(tx, conversation, &mut commit)?
+    } else {
+        send(tx, conversation, route, &commit)?
+    };
+    store::turn::end(tx.c, conversation, &commit.draft.ending, message.as_ref().map(|message| message.seq), tx.now)?;
+    conversation.end_turn(tx.now);
+    Ok(message)
+}
+
+fn send(tx: &mut Tx<'_>, conversation: &mut Conversation, route: Option<&Route>, commit: &Commit) -> Result<Option<Message>> {
+    let Draft { reply, ending, .. } = &commit.draft;
+    let reply = match ending.outcome {
+        Outcome::HandedOff => hand_off::begin(tx, conversation, (&reason(ending), ending.urgent), Some(reply.text()))?,
+        Outcome::Fallback => {
+            conversation.call_person(&reason(ending), tx.now);
+            Some(Reply::standing(tx.voice(conversation)?.say(Sentence::Fallback, Some(reply.text()))))
+        }
+        _ => Some(reply.clone()),
+    };
+    let Some(mut reply) = reply else { return Ok(None) };
+    if let Some(line) = route.and_then(|route| route.channel.setup.disclosure.as_deref()).filter(|_| !conversation.care.disclosed)
+    {
+        reply = reply.with_line(tx.voice(conversation)?.say(Sentence::Disclosure, Some(line)));
+        conversation.care.disclosed = true;
+    }
+    thread::reply(tx, conversation, route, (Author::Agent, Some(commit.agent.clone())), &reply).map(Some)
+}
+
+fn keep(tx: &mut Tx<'_>, conversation: &mut Conversation, commit: &mut Commit) -> Result<Option<Message>> {
+    let Draft { reply, ending, .. } = &mut commit.draft;
+    let is_answer = ending.outcome == Outcome::Answered;
+    if !commit.is_asked {
+        let why = if is_answer { "A draft waits to be sent.".to_owned() } else { reason(ending) };
+        conversation.call_person(&why, tx.now).urgent |= ending.urgent;
+    }
+    if !is_answer {
+        return thread::notice(tx, conversation, &format!("The team has no draft. {}", reason(ending))).map(Some);
+    }
+    let draft = thread::private(tx, conversation, (Author::Agent, Some(commit.agent.clone())), reply.text(), Vec::new())?;
+    (ending.outcome, conversation.care.draft_seq) = (Outcome::Drafted, Some(draft.seq));
+    Ok(Some(draft))
+}
+
+/// For all of the staff, so without a provider's own words.
+fn reason(ending: &Ending) -> String {
+    let is_own =
+        ending.outcome == Outcome::HandedOff || matches!(ending.limit, Some(Limit::Rate | Limit::Crashes | Limit::MonthlyCap));
+    ending.reason.clone().filter(|_| is_own).unwrap_or_else(|| "The team's turn failed. Its receipt says why.".to_owned())
+}

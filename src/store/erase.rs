@@ -1,0 +1,48 @@
+//! Deleting for good. Each function returns the files that are left to delete.
+
+use diesel::delete;
+use diesel::prelude::*;
+
+use super::contact::Identity;
+use super::schema::{
+    contacts, conversations, held, identities, labels, mail_rates, messages, outbox, steps, turns, typists, unindexed,
+};
+use super::{Conn, Result, search};
+use crate::domain::attachment::{Attachments, FileKey};
+use crate::domain::clock::Timestamp;
+use crate::domain::id::{ContactId, ConversationId, WorkspaceId};
+
+/// The caller has locked it.
+pub fn conversation(c: &mut Conn, id: ConversationId) -> Result<Vec<FileKey>> {
+    let with_files = messages::table.filter(messages::conversation_id.eq(id)).filter(messages::attachments.ne(""));
+    let mut files = Vec::new();
+    for column in q!(c, with_files.select(messages::attachments).load::<String>(c))? {
+        files.extend(Attachments::try_from(column)?.0.into_iter().map(|attachment| attachment.file));
+    }
+    macro_rules! clear {
+        ($($table:ident)*) => {$(q!(c, delete($table::table.filter($table::conversation_id.eq(id))).execute(c))?;)*};
+    }
+    // This waits for an indexer that is at work on it.
+    clear!(unindexed outbox steps turns messages labels typists);
+    search::remove(c, id, 0..=i64::MAX)?;
+    q!(c, delete(conversations::table.find(id)).execute(c))?;
+    Ok(files)
+}
+
+/// Their conversations are gone already.
+pub fn contact(c: &mut Conn, workspace: WorkspaceId, id: ContactId, theirs: &[Identity]) -> Result<Vec<FileKey>> {
+    let mut files = Vec::new();
+    for identity in theirs {
+        let sent = held::table.filter(held::workspace_id.eq(workspace)).filter(held::sender.eq(&identity.address));
+        files.extend(q!(c, delete(sent).returning(held::file).load(c))?.into_iter().map(FileKey));
+        q!(c, delete(mail_rates::table.find(identity.id)).execute(c))?;
+        q!(c, delete(identities::table.find(identity.id)).execute(c))?;
+    }
+    q!(c, delete(contacts::table.find(id)).execute(c))?;
+    Ok(files)
+}
+
+pub fn held_before(c: &mut Conn, workspace: WorkspaceId, time: Timestamp) -> Result<Vec<FileKey>> {
+    let old = held::table.filter(held::workspace_id.eq(workspace)).filter(held::created_at.le(time));
+    Ok(q!(c, delete(old).returning(held::file).load(c))?.into_iter().map(FileKey).collect())
+}

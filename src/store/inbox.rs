@@ -1,0 +1,110 @@
+//! The inbox's queues, and what staff attach to a conversation.
+
+use diesel::prelude::*;
+use diesel::{delete, insert_into};
+
+use super::schema::conversations::dsl::*;
+use super::schema::{labels, typists};
+use super::{Conn, Result, big};
+use crate::domain::care::Queue;
+use crate::domain::clock::Timestamp;
+use crate::domain::conversation::{Conversation, IDLE_WHILE_AUTOMATED};
+use crate::domain::id::{ChannelId, ConversationId, PersonId, WorkspaceId};
+
+const OPEN: [Queue; 3] = [Queue::NeedsPerson, Queue::WithPerson, Queue::Automated];
+
+#[derive(Clone, Default)]
+pub struct Filter {
+    pub channel: Option<ChannelId>,
+    pub label: Option<String>,
+}
+
+/// In the order of their ranks, from below `after`.
+pub fn page(
+    c: &mut Conn,
+    workspace: WorkspaceId,
+    (wanted, filter): (Queue, &Filter),
+    after: Option<(i64, ConversationId)>,
+    most: usize,
+) -> Result<Vec<Conversation>> {
+    let (last_rank, last_id) = after.unwrap_or((i64::MAX, ConversationId::LAST));
+    let query = conversations.filter(workspace_id.eq(workspace)).filter(queue.eq(wanted)).filter(rank.le(last_rank));
+    let query = query.filter(rank.lt(last_rank).or(id.lt(last_id))).order((rank.desc(), id.desc())).limit(big(most));
+    Ok(q!(c, {
+        let mut query = query.into_boxed();
+        if let Some(channel) = filter.channel {
+            query = query.filter(channel_id.eq(channel));
+        }
+        if let Some(label) = &filter.label {
+            let named = labels::table.filter(labels::workspace_id.eq(workspace)).filter(labels::label.eq(label));
+            query = query.filter(id.eq_any(named.select(labels::conversation_id)));
+        }
+        query.load(c)
+    })?)
+}
+
+/// Those that are neither resolved nor snoozed, in no order.
+pub fn assigned(c: &mut Conn, workspace: WorkspaceId, person: PersonId) -> Result<Vec<Conversation>> {
+    let theirs: Vec<Conversation> = q!(c, conversations.filter(assignee.eq(person)).filter(queue.eq_any(OPEN)).load(c))?;
+    Ok(theirs.into_iter().filter(|it| it.workspace == workspace).collect())
+}
+
+/// It stops counting at `most`.
+pub fn count(c: &mut Conn, workspace: WorkspaceId, wanted: Queue, most: usize) -> Result<usize> {
+    let query = conversations.filter(workspace_id.eq(workspace)).filter(queue.eq(wanted));
+    Ok(q!(c, query.select(rank).limit(big(most)).load::<i64>(c))?.len())
+}
+
+pub fn waking(c: &mut Conn, now: Timestamp, most: usize) -> Result<Vec<(WorkspaceId, ConversationId)>> {
+    Ok(q!(c, conversations.filter(wake_at.le(now)).order(wake_at).limit(big(most)).select((workspace_id, id)).load(c))?)
+}
+
+/// Locks some of those whose idle time is over and that are still filed as open.
+pub fn lock_idle(c: &mut Conn, workspace: WorkspaceId, now: Timestamp, most: usize) -> Result<Vec<Conversation>> {
+    let query = conversations.filter(workspace_id.eq(workspace)).filter(queue.eq_any([Queue::Automated, Queue::WithPerson]));
+    let query = query.filter(rank.le(now.minus(IDLE_WHILE_AUTOMATED).millis())).filter(ends_at.le(now));
+    Ok(q!(c, query.limit(big(most)), claimed.load(c))?)
+}
+
+/// Locks some of those that ended before `time`, tests too.
+pub fn lock_ended(c: &mut Conn, workspace: WorkspaceId, time: Timestamp, most: usize) -> Result<Vec<Conversation>> {
+    let query = conversations.filter(workspace_id.eq(workspace)).filter(queue.eq_any([Queue::Resolved, Queue::Test]));
+    Ok(q!(c, query.filter(rank.le(time.millis())).limit(big(most)), claimed.load(c))?)
+}
+
+pub fn labels_of(c: &mut Conn, all: &[ConversationId]) -> Result<Vec<(ConversationId, String)>> {
+    let query = labels::table.filter(labels::conversation_id.eq_any(all)).order(labels::label);
+    Ok(q!(c, query.select((labels::conversation_id, labels::label)).load(c))?)
+}
+
+/// It steps from name to name, so its time does not grow with their use.
+pub fn label_names(c: &mut Conn, workspace: WorkspaceId, most: usize) -> Result<Vec<String>> {
+    let (all, mut names) = (labels::table.filter(labels::workspace_id.eq(workspace)).order(labels::label), Vec::<String>::new());
+    while names.len() < most {
+        let later = all.filter(labels::label.gt(names.last().map_or("", String::as_str))).select(labels::label);
+        let Some(next) = q!(c, later.first(c)).optional()? else { break };
+        names.push(next);
+    }
+    Ok(names)
+}
+
+pub fn set_labels(c: &mut Conn, conversation: &Conversation, names: &[String]) -> Result<()> {
+    let place = (labels::conversation_id.eq(conversation.id), labels::workspace_id.eq(conversation.workspace));
+    q!(c, delete(labels::table.filter(place.0)).execute(c))?;
+    for name in names {
+        q!(c, insert_into(labels::table).values((place, labels::label.eq(name))).on_conflict_do_nothing().execute(c))?;
+    }
+    Ok(())
+}
+
+pub fn set_typing(c: &mut Conn, conversation: ConversationId, person: PersonId, until: Timestamp) -> Result<()> {
+    let (end, key) = (typists::ends_at.eq(until), typists::table.primary_key());
+    let row = (typists::conversation_id.eq(conversation), typists::person_id.eq(person), end);
+    q!(c, insert_into(typists::table).values(row).on_conflict(key).do_update().set(end).execute(c))?;
+    Ok(())
+}
+
+pub fn typists(c: &mut Conn, conversation: ConversationId, now: Timestamp) -> Result<Vec<PersonId>> {
+    let query = typists::table.filter(typists::conversation_id.eq(conversation)).filter(typists::ends_at.gt(now));
+    Ok(q!(c, query.select(typists::person_id).load(c))?)
+}

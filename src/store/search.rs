@@ -1,0 +1,114 @@
+//! The index of messages' words: FTS5 on SQLite and `tsvector` on PostgreSQL. Only here do the two have queries of their own.
+//!
+//! Words come from [`crate::domain::text::search_words`], so both find the same, and none holds a quote.
+
+use diesel::prelude::*;
+use diesel::sql_types::{BigInt, Binary, Text};
+use diesel::{delete, insert_into, sql_query};
+
+use super::schema::unindexed;
+use super::{Conn, Result, big};
+use crate::domain::conversation::Conversation;
+use crate::domain::id::{ConversationId, WorkspaceId};
+
+#[derive(Clone, Copy, QueryableByName)]
+pub struct Hit {
+    #[diesel(sql_type = Binary)]
+    pub conversation_id: ConversationId,
+    #[diesel(sql_type = BigInt)]
+    pub seq: i64,
+}
+
+pub(super) fn enqueue(c: &mut Conn, conversation: ConversationId, seq: i64, is_changed: bool) -> Result<()> {
+    let (changed, key) = (unindexed::is_changed.eq(is_changed), unindexed::table.primary_key());
+    let row = (unindexed::conversation_id.eq(conversation), unindexed::seq.eq(seq), changed);
+    q!(c, insert_into(unindexed::table).values(row).on_conflict(key).do_update().set(changed).execute(c))?;
+    Ok(())
+}
+
+pub fn has_backlog(c: &mut Conn) -> Result<bool> {
+    Ok(q!(c, unindexed::table.select(unindexed::seq).first::<i64>(c)).optional()?.is_some())
+}
+
+/// Messages to be indexed. What the index had of them is taken out.
+pub fn take_backlog(c: &mut Conn, most: usize) -> Result<Vec<Hit>> {
+    let rows: Vec<(ConversationId, i64, bool)> = q!(c, unindexed::table.limit(big(most)), claimed.load(c))?;
+    let take = |(conversation_id, seq, is_changed)| {
+        q!(c, delete(unindexed::table.find((conversation_id, seq))).execute(c))?;
+        if is_changed {
+            remove(c, conversation_id, seq..=seq)?;
+        }
+        Ok(Hit { conversation_id, seq })
+    };
+    rows.into_iter().map(take).collect()
+}
+
+pub fn add(c: &mut Conn, Conversation { id, workspace, .. }: &Conversation, seq: i64, words: &str) -> Result<()> {
+    match c {
+        Conn::Sqlite(c) => {
+            let row = (fts::words.eq(words), fts::scope.eq(format!("{} {}", word(workspace), word(id))));
+            insert_into(fts::table).values((row, fts::conversation_id.eq(id), fts::seq.eq(seq))).execute(c)
+        }
+        Conn::Pg(c) => {
+            let sql = "INSERT INTO search (workspace_id, conversation_id, seq, words) VALUES ($1, $2, $3, array_to_tsvector(string_to_array($4, ' ')))";
+            sql_query(sql)
+                .bind::<Binary, _>(workspace)
+                .bind::<Binary, _>(id)
+                .bind::<BigInt, _>(seq)
+                .bind::<Text, _>(words)
+                .execute(c)
+        }
+    }?;
+    Ok(())
+}
+
+pub(super) fn remove(c: &mut Conn, conversation: ConversationId, seqs: std::ops::RangeInclusive<i64>) -> Result<()> {
+    let (first, last) = seqs.into_inner();
+    match c {
+        Conn::Sqlite(c) => {
+            let query = sql_query("DELETE FROM search WHERE search MATCH ? AND seq BETWEEN ? AND ?");
+            query
+                .bind::<Text, _>(format!("scope:{}", word(&conversation)))
+                .bind::<BigInt, _>(first)
+                .bind::<BigInt, _>(last)
+                .execute(c)
+        }
+        Conn::Pg(c) => {
+            let query = sql_query("DELETE FROM search WHERE conversation_id = $1 AND seq BETWEEN $2 AND $3");
+            query.bind::<Binary, _>(conversation).bind::<BigInt, _>(first).bind::<BigInt, _>(last).execute(c)
+        }
+    }?;
+    Ok(())
+}
+
+/// The newest messages that have all of the words.
+pub fn find(c: &mut Conn, workspace: WorkspaceId, words: &str, most: usize) -> Result<Vec<Hit>> {
+    Ok(match c {
+        _ if words.is_empty() => Vec::new(),
+        Conn::Sqlite(c) => {
+            let terms = format!("scope:{} AND words:(\"{}\")", word(&workspace), words.replace(' ', "\" \""));
+            let query = sql_query("SELECT conversation_id, seq FROM search WHERE search MATCH ? ORDER BY rowid DESC LIMIT ?");
+            query.bind::<Text, _>(terms).bind::<BigInt, _>(big(most)).load(c)?
+        }
+        Conn::Pg(c) => {
+            let sql = "SELECT conversation_id, seq FROM search WHERE workspace_id = $1 AND words @@ $2::text::tsquery ORDER BY rowid DESC LIMIT $3";
+            let terms = format!("'{}'", words.replace(' ', "' & '"));
+            sql_query(sql).bind::<Binary, _>(workspace).bind::<Text, _>(terms).bind::<BigInt, _>(big(most)).load(c)?
+        }
+    })
+}
+
+fn word(id: &impl ToString) -> String {
+    id.to_string().replace('_', "")
+}
+
+diesel::table! {
+    /// Known to diesel so that the insert stays prepared.
+    #[sql_name = "search"]
+    fts (conversation_id, seq) {
+        words -> Text,
+        scope -> Text,
+        conversation_id -> Binary,
+        seq -> BigInt,
+    }
+}

@@ -1,0 +1,52 @@
+//! Everyone who has written, or was imported.
+
+pub mod page;
+
+use maud::{Markup, html};
+
+use super::Page;
+use super::parts::{avatar, badge, counted, empty, heading, import_card, with_query};
+use super::visit::Desk;
+use crate::actions;
+use crate::store::directory::Profile;
+use crate::web::upload::Uploaded;
+
+const ROWS: usize = 50;
+
+pub(super) async fn list(desk: Desk) -> Page {
+    let (text, before) = (desk.query("q").unwrap_or_default(), desk.query("before").and_then(|id| id.parse().ok()));
+    let found = actions::contact::list(&desk.gateway, &desk.actor, &text, before, ROWS).await?;
+    let content = html! {
+        (heading("Contacts", "", search("q", &text)))
+        div.split {
+            div.stack {
+                @if found.is_empty() { (empty("contacts", "No contacts here", "Whoever writes on any channel becomes one.", html! {})) }
+                @else { ul.card.rows { @for it in &found { li { (row(&desk, it)) } } } }
+                @if let Some(last) = found.get(ROWS - 1) {
+                    div { a.button href=(with_query("", [("q", Some(text.as_str())), ("before", Some(&last.id.to_string()))])) { "More" } }
+                }
+            }
+            @if desk.manages() { (import_card(&desk.url("contacts"), "With the columns `name`, `email` and `phone`. A known address or number updates its contact.")) }
+        }
+    };
+    desk.page("Contacts", content)
+}
+
+pub(super) async fn import(desk: Desk, form: Uploaded) -> Page {
+    let imported = actions::import::contacts(&desk.gateway, &desk.actor, form.only_file()?).await;
+    let notice = format!("Imported {}", counted(*imported.as_ref().unwrap_or(&0), "contact"));
+    desk.report(imported, &desk.url("contacts"), &notice)
+}
+
+fn search(name: &str, text: &str) -> Markup {
+    html! { form.entry { input type="search" name=(name) value=(text) placeholder="Name, address or number" aria-label="Search contacts"; button { "Search" } } }
+}
+
+fn row(desk: &Desk, it: &Profile) -> Markup {
+    let handles: Vec<_> = [&it.email, &it.phone].into_iter().flatten().map(String::as_str).collect();
+    html! {
+        (avatar(&it.title()))
+        div.grow { a.title href=(desk.url(format!("contacts/{}", it.id))) { bdi { (it.title()) } } p.muted { (handles.join(" · ")) } }
+        @if it.blocked { (badge("failed", "Blocked")) }
+    }
+}

@@ -1,0 +1,40 @@
+//! What an automated reply rests on.
+
+use maud::{Markup, html};
+
+use super::Open;
+use crate::domain::receipt::Receipt;
+use crate::domain::text::{duration, grouped};
+use crate::web::console::parts::markdown;
+use crate::web::console::watch::outcome;
+
+pub(super) fn details(open: &Open<'_>, receipt: Option<&Receipt>) -> Markup {
+    let Some(receipt) = receipt else { return html! {} };
+    let (setup, turn) = (open.desk.setup(), &receipt.turn);
+    let asked: Vec<_> = receipt.consultations().map(|(step, _)| setup.agent_name(&step.agent)).collect();
+    html! {
+        details.receipt {
+            summary.caption {
+                @if asked.is_empty() { "Receipt" } @else { "Consulted " (asked.join(", ")) }
+                @if let Some(ms) = turn.duration_ms { " · " (duration(ms)) }
+            }
+            @for step in &receipt.steps {
+                @if step.consultation().is_some() || step.error.is_some() {
+                    div {
+                        p.caption { strong { (setup.agent_name(&step.agent)) } " · " (grouped(step.tokens)) " tokens · " (duration(step.duration_ms.try_into().unwrap_or_default())) }
+                        @if let Some(it) = step.consultation() {
+                            p.words.muted dir="auto" { (it.question.text) }
+                            @if let Some(note) = &it.note { p.words dir="auto" { (markdown(note.text())) } }
+                        }
+                        @if let Some(error) = &step.error { p.error { (error) } }
+                    }
+                }
+            }
+            p.caption {
+                @if let Some(ended) = turn.outcome { (outcome(ended)) " · " }
+                (grouped(receipt.tokens())) " tokens · Plan " (turn.plan)
+                @if let Some(reason) = &turn.reason { " · " bdi { (reason) } }
+            }
+        }
+    }
+}
