@@ -59,10 +59,8 @@ const BUILT_IN: [(Lang, &str, [&str; 8]); 6] = [
     ]),
 ];
 
-/// Without them, their speakers would be taken for those of a neighbour that has sentences.
-const NEIGHBOURS: [Lang; 9] = [Lang::Ita, Lang::Nld, Lang::Pol, Lang::Tur, Lang::Ind, Lang::Swe, Lang::Ron, Lang::Pes, Lang::Urd];
 /// By how much another language must lead the expected one. Less than this is noise in a short text.
-const LEAST_CONFIDENCE: f64 = 0.3;
+const LEAST_CONFIDENCE: f64 = 0.6;
 const LEAST_LETTERS: usize = 12;
 
 pub fn built_in(sentence: Sentence, language: &str) -> Option<&'static str> {
@@ -91,9 +89,14 @@ pub fn all() -> Vec<(&'static str, &'static str)> {
 }
 
 /// `expected`, unless the text is clearly in a language that is built in or among `own`.
+///
+/// `whichlang` guesses far better on a short text. `whatlang` knows more languages, and says how sure it is.
 pub fn detect<'a>(text: &str, expected: &'a str, own: impl Iterator<Item = &'a String>) -> &'a str {
-    let known: Vec<_> = BUILT_IN.iter().map(|(lang, ..)| *lang).chain(own.filter_map(Lang::from_code)).collect();
-    let best = Detector::with_allowlist([&known[..], &NEIGHBOURS].concat()).detect_lang(text).filter(|best| known.contains(best));
+    let own: Vec<_> = own.filter_map(Lang::from_code).collect();
+    let is_known = |lang: &Lang| own.contains(lang) || BUILT_IN.iter().any(|(each, ..)| each == lang);
+    let is_rare = |lang: &Lang| own.contains(lang) && whichlang::LANGUAGES.iter().all(|it| it.three_letter_code() != lang.code());
+    let rare = own.iter().any(is_rare).then(|| whatlang::detect_lang(text)).flatten().filter(is_rare);
+    let best = rare.or_else(|| Lang::from_code(whichlang::detect_language(text).three_letter_code()));
     let has_letters = text.chars().filter(|each| each.is_alphabetic()).count() >= LEAST_LETTERS;
     let leads = |best: &Lang| {
         let duel = Detector::with_allowlist([*best].into_iter().chain(Lang::from_code(expected)).collect()).detect(text);
@@ -101,5 +104,5 @@ pub fn detect<'a>(text: &str, expected: &'a str, own: impl Iterator<Item = &'a S
             it.lang() == *best && it.confidence() >= LEAST_CONFIDENCE && (has_letters || it.script() != whatlang::Script::Latin)
         })
     };
-    best.filter(leads).map_or(expected, |best| best.code())
+    best.filter(is_known).filter(leads).map_or(expected, |best| best.code())
 }

@@ -80,9 +80,16 @@ fn tally(tx: &mut Tx<'_>, conversation: &Conversation, counts: Counts) -> Result
 pub(super) async fn close_idle(gateway: Arc<Gateway>) -> Result<()> {
     for workspace in gateway.catalog.all().iter().map(|workspace| workspace.id) {
         let close_some = move |tx: &mut Tx<'_>| {
-            let mut idle = store::inbox::lock_idle(tx.c, workspace, tx.now, AT_ONCE)?;
-            idle.iter_mut().try_for_each(|it| close(tx, it, true).and_then(|()| store::conversation::save(tx.c, it)))?;
-            Ok::<_, store::Error>(idle.len() == AT_ONCE)
+            let mut closed = 0;
+            for mut idle in store::inbox::lock_idle(tx.c, workspace, tx.now, AT_ONCE)? {
+                // A reply that is still being tried may yet fail, and call a person.
+                if store::outbox::head(tx.c, idle.id)?.is_none() {
+                    close(tx, &mut idle, true)?;
+                    store::conversation::save(tx.c, &idle)?;
+                    closed += 1;
+                }
+            }
+            Ok::<_, store::Error>(closed > AT_ONCE / 2)
         };
         while gateway.change(close_some).await? {}
     }

@@ -206,3 +206,21 @@ async fn a_mail_that_the_server_cannot_read_holds_up_no_other() {
     app.hurry("the mail after it", async || app.smtp.mails().len() == 1).await;
     assert!(column(&app.staff.held().await, "reason").iter().any(|reason| reason.contains("would not hand over")));
 }
+
+#[tokio::test]
+#[ignore = "needs Dovecot"]
+async fn a_reply_from_the_mailbox_itself_takes_over_and_a_copy_of_our_own_does_not() {
+    let server = Dovecot::start(None).await;
+    server.make_sent_folder();
+    let app = connect(&server, &file(server.port), &[]).await;
+    server.deliver(&from(0), -5);
+    each_answered_once(&app, 1).await;
+    server.deliver(&mail(&[("From", "c1@mail.example"), ("Message-ID", "<asked@mail.example>")], "Hello"), -5);
+    each_answered_once(&app, 2).await;
+    server.file_as_sent(str::from_utf8(app.smtp.mails()[0].raw()).unwrap());
+    let headers = [("From", "help@acme.example"), ("To", "c1@mail.example"), ("In-Reply-To", "<asked@mail.example>")];
+    server.file_as_sent(&mail(&headers, "I will see to it myself"));
+    eventually("the take-over", async || app.staff.status().await == "with_person").await;
+    assert_eq!(column(&app.staff.conversations().await, "status"), ["with_person", "automated"]);
+    assert!(app.staff.messages().await.to_string().contains("see to it myself"));
+}

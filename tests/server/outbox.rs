@@ -113,7 +113,7 @@ async fn taking_over_also_cancels_a_reply_from_the_conversation_before() {
     app.staff.act("resolve").await;
     app.telegram_says("Two").await;
     app.staff.act("take-over").await;
-    assert_eq!(app.staff.get(&format!("{old}/messages")).await.ok()["items"][0]["parts"][0]["delivery"], "cancelled");
+    assert_eq!(app.staff.get(&format!("{old}/messages")).await.ok()["items"][1]["parts"][0]["delivery"], "cancelled");
 }
 
 #[tokio::test]

@@ -35,7 +35,9 @@ async fn usage_adds_up_by_day_team_specialist_and_channel_at_the_owners_prices()
 
     let csv = owner.get("usage.csv").await.html;
     assert!(
-        csv.starts_with("by,name,turns,") && csv.contains("\nchannel,web,2,2,1,0,1,") && csv.ends_with(",600,0,0.60005,EUR\n"),
+        csv.starts_with("by,name,turns,")
+            && csv.contains("\nchannel,web,2,2,1,0,1,")
+            && csv.ends_with(",600,0,0.60005,EUR,0,0,0,0,0\n"),
         "{csv}"
     );
     app.skip(32 * 24 * 3600);

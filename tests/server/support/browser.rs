@@ -50,6 +50,20 @@ impl Tab {
         Self { page, complaints, _browser: browser, _profile: profile }
     }
 
+    /// As a new member of `acme`, on one of its pages.
+    pub async fn signed_in(app: &super::app::TestApp, role: &str, name: &str, path: &str) -> Self {
+        let tab = Self::open(&(app.url.clone() + &app.invite(&format!("{role}@acme.example"), role).await)).await;
+        tab.fill(&[("Your name", name), ("Password", super::console::PASSWORD)]).await;
+        tab.eval("window.left = true; all('form')[0].requestSubmit()").await;
+        tab.until("!window.left").await;
+        tab.page.goto(format!("{}/app/acme/{path}", app.url)).await.unwrap();
+        tab
+    }
+
+    pub async fn press(&self, key: &str) {
+        self.page.find_element("body").await.unwrap().press_key(key).await.unwrap();
+    }
+
     pub async fn eval(&self, expression: &str) -> Value {
         self.try_eval(expression).await.unwrap()
     }
@@ -125,6 +139,6 @@ impl Tab {
     /// Types into whatever has the focus, and presses Enter.
     pub async fn enter(&self, text: &str) {
         self.page.execute(InsertTextParams::new(text)).await.unwrap();
-        self.page.find_element("body").await.unwrap().press_key("Enter").await.unwrap();
+        self.press("Enter").await;
     }
 }

@@ -57,6 +57,15 @@ impl Console {
         self.follow(path, self.request("POST", path).form(fields)).await
     }
 
+    pub async fn upload(&self, path: &str, form: reqwest::multipart::Form) -> Page {
+        self.follow(path, self.request("POST", path).multipart(form)).await
+    }
+
+    /// A form that could hold files, without any.
+    pub async fn write(&self, path: &str, fields: &[(&'static str, &str)]) -> Page {
+        self.upload(path, super::http::file_form(fields, "", "application/octet-stream", "")).await
+    }
+
     /// Sends the page's first form that matches, with what it holds and these changes. An empty value clears a field.
     pub async fn submit(&self, page: &Page, form: &str, changes: &[(&str, &str)]) -> Page {
         let (action, mut fields) = page.form(form);
@@ -123,6 +132,11 @@ impl Page {
 impl TestApp {
     pub fn stranger(&self) -> Console {
         Console::stranger(&self.url)
+    }
+
+    /// The console's page of the newest conversation.
+    pub async fn thread(&self) -> String {
+        self.staff.newest().await.replace("/conversations", "inbox")
     }
 
     /// The path of a new invitation.

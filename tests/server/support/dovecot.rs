@@ -92,6 +92,19 @@ impl Dovecot {
         fs::rename(path, self.path("mail/new").join(name)).unwrap();
     }
 
+    pub fn make_sent_folder(&self) {
+        for name in ["", "new", "cur", "tmp"] {
+            fs::create_dir(self.path("mail/.Sent").join(name)).unwrap();
+            std::os::unix::fs::chown(self.path("mail/.Sent").join(name), Some(self.owner[0]), Some(self.owner[1])).unwrap();
+        }
+    }
+
+    pub fn file_as_sent(&self, raw: &str) {
+        let name = format!("{}.{}", SystemTime::UNIX_EPOCH.elapsed().unwrap().as_nanos(), fastrand::u32(..));
+        fs::write(self.path("mail/.Sent/tmp").join(&name), raw).unwrap();
+        fs::rename(self.path("mail/.Sent/tmp").join(&name), self.path("mail/.Sent/new").join(name)).unwrap();
+    }
+
     /// A stopped server then numbers its mail anew, under another UIDVALIDITY.
     pub fn lose_index(&self) {
         let is_index = |name: &str| name.starts_with("dovecot") && !name.contains("uidvalidity");

@@ -1,6 +1,7 @@
 use std::sync::LazyLock;
 
 use reqwest::header::HeaderMap;
+use reqwest::multipart::{Form, Part};
 use reqwest::{Client, RequestBuilder};
 use serde_json::Value;
 
@@ -33,4 +34,13 @@ impl Response {
         assert!((200..300).contains(&self.status), "{self:?}");
         self.json
     }
+}
+
+/// With these fields and one file.
+pub fn file_form(fields: &[(&'static str, &str)], name: &str, mime: &str, bytes: impl Into<Vec<u8>>) -> Form {
+    let file = Part::bytes(bytes.into()).file_name(name.to_owned()).mime_str(mime).unwrap();
+    fields
+        .iter()
+        .fold(Form::new().percent_encode_noop(), |form, (name, value)| form.text(*name, (*value).to_owned()))
+        .part("file", file)
 }

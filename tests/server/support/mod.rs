@@ -26,6 +26,7 @@ pub mod prelude {
     pub use super::console::Console;
     pub use super::fake::{Answer, Gate};
     pub use super::home::Home;
+    pub use super::http::file_form;
     pub use super::model::{consult, hand_off, say, tool_calls};
     pub use super::{column, eventually, files};
 }

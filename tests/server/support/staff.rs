@@ -23,6 +23,19 @@ impl Staff {
         send(CLIENT.request(method.parse().unwrap(), format!("{}{path}", self.url)).bearer_auth(&self.token).json(&body)).await
     }
 
+    pub async fn upload(&self, path: &str, form: reqwest::multipart::Form) -> Response {
+        send(CLIENT.post(format!("{}{path}", self.url)).bearer_auth(&self.token).multipart(form)).await
+    }
+
+    pub async fn set_inbox(&self, settings: Value) {
+        self.call("PUT", "/inbox/settings", settings).await.ok();
+    }
+
+    /// One field of each conversation in a list of the inbox.
+    pub async fn listed(&self, query: &str, field: &str) -> Vec<String> {
+        super::column(&self.get(&format!("/inbox?{query}")).await.ok()["items"], field)
+    }
+
     /// Newest first.
     pub async fn conversations(&self) -> Value {
         self.get("/conversations").await.ok()["items"].take()
@@ -44,9 +57,9 @@ impl Staff {
         items
     }
 
-    /// The parts of the last message.
+    /// The parts of the last message that is no notice.
     pub async fn parts(&self) -> Value {
-        self.messages().await.as_array().unwrap().last().unwrap()["parts"].clone()
+        self.messages().await.as_array().unwrap().iter().rfind(|it| it["author"] != "gateway").unwrap()["parts"].clone()
     }
 
     pub async fn attachment(&self, seq: u32, index: u32) -> Response {

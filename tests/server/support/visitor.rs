@@ -31,6 +31,22 @@ impl Visitor {
         assert_eq!(send(self.message(&fastrand::u64(..).to_string(), text)).await.status, 202);
     }
 
+    pub async fn post(&self, path: &str, body: Value) -> Response {
+        send(CLIENT.post(format!("{}/{path}", self.url)).bearer_auth(&self.token).json(&body)).await
+    }
+
+    pub async fn asks_for_a_person(&self) {
+        self.post("messages", json!({ "id": fastrand::u64(..).to_string(), "text": "Talk to a person", "person": true }))
+            .await
+            .ok();
+    }
+
+    pub async fn sends_file(&self, name: &str, bytes: &[u8]) -> Response {
+        let message = json!({ "id": fastrand::u64(..).to_string(), "text": "" }).to_string();
+        let form = super::http::file_form(&[("message", &message)], name, "text/html", bytes);
+        send(CLIENT.post(format!("{}/files", self.url)).bearer_auth(&self.token).multipart(form)).await
+    }
+
     pub async fn history(&self) -> Response {
         send(CLIENT.get(format!("{}/messages", self.url)).bearer_auth(&self.token)).await
     }

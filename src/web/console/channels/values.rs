@@ -39,6 +39,7 @@ pub fn from_form(guide: &Guide, form: &Form, stored: Option<&Channel>) -> Result
         settings.remove(key);
         let value: Value = match shape {
             _ if text.is_empty() => continue,
+            Shape::Colour if text == super::USUAL_COLOUR => continue,
             Shape::List => text.split([',', ' ', '\n']).filter(|item| !item.is_empty()).collect(),
             Shape::Lines => text.lines().map(str::trim).filter(|line| !line.is_empty()).collect(),
             Shape::Flag => true.into(),

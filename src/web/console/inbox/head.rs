@@ -28,7 +28,7 @@ pub(super) fn bar(open: &Open<'_>) -> Markup {
                     @if matches!(state, Status::WithPerson | Status::NeedsPerson) {
                         button #hand-back name="do" value="hand-back" data-key="h" title="Key: h" { "Hand back" }
                     }
-                    @if state != Status::Resolved { button #resolve name="do" value="resolve" data-key="e" title="Key: e" { "Resolve" } }
+                    @if state != Status::Resolved || it.care.call.is_some() { button #resolve name="do" value="resolve" data-key="e" title="Key: e" { "Resolve" } }
                     button.quiet #show-details type="button" popovertarget="details" aria-label="Details" { (icon("settings")) }
                 }
             }
