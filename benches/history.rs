@@ -11,10 +11,13 @@ use sotto::domain::message::{Author, Message};
 use sotto::domain::plan::Responder;
 use sotto::domain::receipt::{Ending, Outcome, Step};
 use sotto::gateway::catalog::Workspace;
-use sotto::gateway::{Gateway, usage};
+use sotto::gateway::{Gateway, search, usage};
 use sotto::store::{self, Conn};
 
 const TURNS_EACH: i64 = 5;
+const WORDS_EACH: usize = 20;
+const VOCABULARY_BITS: u32 = 16;
+const LABEL_BITS: u32 = 5;
 const AT_ONCE: usize = 1_000;
 const YEAR_MS: i64 = 365 * 24 * 60 * 60 * 1_000;
 
@@ -32,6 +35,7 @@ pub async fn write(gateway: &Arc<Gateway>, workspace: &Arc<Workspace>, messages:
         };
         gateway.store.write(batch).await?;
         usage::catch_up(gateway, None).await?;
+        search::catch_up(gateway).await?;
     }
     Ok(())
 }
@@ -44,13 +48,14 @@ fn conversation(
     steps: &[Step],
     at: Timestamp,
 ) -> store::Result<()> {
-    let identity =
-        store::contact::lock_or_create(c, workspace.id, channel, &channels::Contact::at(at.millis().to_string()), None)?;
+    let address = format!("c{}@mail.example", at.millis());
+    let identity = store::contact::lock_or_create(c, workspace.id, channel, &channels::Contact::at(&address), Some(&address))?;
     let mut it = Conversation::open(workspace.id, Some((channel, identity.id)), 1, at);
     store::conversation::insert(c, &it)?;
+    let mut random = fastrand::Rng::with_seed(at.millis().unsigned_abs());
     for turn in 1..=TURNS_EACH {
         for author in [Author::Contact, Author::Agent] {
-            let message = Message::new(it.next_seq(), author, "A message of the usual length. ".repeat(5), at);
+            let message = Message::new(it.next_seq(), author, words(&mut random), at);
             store::message::insert(c, &it, &message, None)?;
         }
         it.turn = turn;
@@ -59,5 +64,25 @@ fn conversation(
         let ending = Ending { outcome: Outcome::Answered, limit: None, reason: None, urgent: false };
         store::turn::end(c, &it, &ending, Some(it.last_seq), at + Duration::from_secs(3))?;
     }
+    store::inbox::set_labels(c, &it, &[format!("label{}", rank(&mut random, LABEL_BITS))])?;
+    (it.care.updated_at, it.care.is_counted) = (at.millis(), true);
+    match random.u8(..100) {
+        0 => it.leave_to_people("The customer asked for a person.", at),
+        1 => it.take_over(),
+        2 => {}
+        _ => it.resolve(at),
+    }
+    it.wake_at = None;
     store::conversation::save(c, &it)
+}
+
+/// `word1` is the most common, as in a language.
+fn words(random: &mut fastrand::Rng) -> String {
+    (0..WORDS_EACH).map(|_| format!("word{} ", rank(random, VOCABULARY_BITS))).collect()
+}
+
+/// Each doubling of the rank is as likely as the one before.
+fn rank(random: &mut fastrand::Rng, bits: u32) -> u32 {
+    let least = 1 << random.u32(..bits);
+    random.u32(least..least * 2)
 }

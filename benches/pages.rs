@@ -19,6 +19,20 @@ use sotto::domain::role::Role;
 
 const REQUESTS: usize = 100;
 const CHANNELS: usize = 6;
+const QUERIES: [&str; 12] = [
+    "inbox?view=resolved",
+    "inbox?view=resolved&channel=web",
+    "inbox?view=resolved&label=label1",
+    "inbox?view=automated&label=label31&channel=web",
+    "inbox?view=resolved&label=unused",
+    "inbox?q=word1",
+    "inbox?q=word60000",
+    "inbox?q=word1+word2+word3",
+    "inbox?q=word1+word60000",
+    "inbox?q=word300+word400+word500",
+    "inbox?q=word1&label=label31",
+    "contacts?q=nobody",
+];
 const GOAL: Duration = Duration::from_millis(50);
 
 #[tokio::main]
@@ -48,8 +62,11 @@ async fn main() -> anyhow::Result<()> {
 
     let token = actions::token::create(gateway, &actor, Role::Owner, "Benchmark").await?;
     let (mut results, last_month) = (Vec::new(), Month::of(gateway.clock.now()).plus(-1));
-    for path in paths(&run) {
-        let url = format!("http://{}{path}?month={last_month}&run={run}", server.address);
+    let row = actions::inbox::list(gateway, &actor, Default::default(), 1).await?.pop().context("nobody waits")?;
+    let contact = row.contact.context("it has no contact")?.id.to_string();
+    for path in paths(&row.conversation.id.to_string(), &contact) {
+        let url =
+            format!("http://{}{path}{}month={last_month}&run={run}", server.address, if path.contains('?') { '&' } else { '?' });
         let (url, mut times) =
             (if path.contains("/agents/") { format!("http://{}{path}", server.address) } else { url }, Vec::new());
         for _ in 0..REQUESTS {
@@ -71,7 +88,7 @@ async fn main() -> anyhow::Result<()> {
 }
 
 /// All that can be read in a workspace, but for downloads, a provider's own list and the player's events.
-fn paths(conversation: &str) -> Vec<String> {
+fn paths(conversation: &str, contact: &str) -> Vec<String> {
     let names = [
         ("workspace", "shop"),
         ("team", "support"),
@@ -83,9 +100,12 @@ fn paths(conversation: &str) -> Vec<String> {
     ];
     let is_timed = |path: &&str| {
         (path.starts_with("/app/") || path.starts_with("/api/"))
-            && !["{index}", "/original", "/models", "/events"].iter().any(|end| path.ends_with(end))
+            && !["{index}", "/original", "/models", "/events", "/export"].iter().any(|end| path.ends_with(end))
     };
-    let named =
-        |path: &str| names.iter().fold(path.to_owned(), |path, (name, value)| path.replace(&format!("{{{name}}}"), value));
-    sotto::web::every_route().iter().filter_map(|route| route.strip_prefix("GET ")).filter(is_timed).map(named).collect()
+    let named = |path: &str| {
+        let path = path.replace("contacts/{id}", &format!("contacts/{contact}"));
+        names.iter().fold(path, |path, (name, value)| path.replace(&format!("{{{name}}}"), value))
+    };
+    let (routes, queries) = (sotto::web::every_route(), QUERIES.iter().map(|query| format!("/app/shop/{query}")));
+    routes.iter().filter_map(|route| route.strip_prefix("GET ")).filter(is_timed).map(named).chain(queries).collect()
 }

@@ -33,7 +33,9 @@ async fn usage_counts_who_resolved_the_first_reply_and_each_rating_once() {
     }
     assert_eq!(sums, [2, 1, 2, 1]);
     let figures = app.person("admin").await.get(&format!("usage?month={}", months[0])).await.texts("#conversations dd");
-    assert!(["60.", "61.", "2 min"].iter().any(|start| figures[2].starts_with(start)), "{figures:?}");
+    assert_eq!((figures[1].as_str(), figures[4].as_str()), if months[0] == months[1] { ("50%", "50%") } else { ("0%", "0%") });
+    let usage = app.staff.get(&format!("/usage?month={}", months[0])).await.ok();
+    assert!(usage["average_first_reply_ms"].as_i64().unwrap() >= 60_000, "{usage}");
 }
 
 #[tokio::test]
