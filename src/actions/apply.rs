@@ -113,7 +113,8 @@ pub(super) fn merge_channel(entry: ChannelEntry, stored: Option<&Channel>) -> Re
         settings: merge_settings(settings, stored.map(|stored| &stored.settings), keys.secrets, keys.addresses)?,
         disclosure: disclosure.filter(|line| !line.trim().is_empty()),
         active: active.unwrap_or(true),
-        drafts: drafts.unwrap_or(false),
+        // A file that does not name it must not let the team speak again.
+        drafts: drafts.or(stored.map(|stored| stored.drafts)).unwrap_or(false),
         kind,
         responder,
         sends_per_second,

@@ -145,6 +145,10 @@ pub(super) fn rows(c: &mut Conn, found: Vec<(Conversation, Option<i64>)>) -> sto
     let row = |(conversation, hit): (Conversation, Option<i64>)| {
         let message = match hit {
             Some(seq) => store::message::get(c, conversation.id, seq)?,
+            // Whoever is called needs the customer's words, and not the notice that they were told.
+            None if conversation.care.call.is_some() && conversation.last_contact_seq > 0 => {
+                store::message::get(c, conversation.id, conversation.last_contact_seq)?
+            }
             None => store::message::public(c, &conversation, 0, 1)?.pop(),
         };
         let contact = contacts.iter().find(|(identity, _)| Some(identity.id) == conversation.identity).map(|(_, it)| it.clone());

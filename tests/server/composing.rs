@@ -146,6 +146,7 @@ async fn a_draft_that_ends_after_a_hand_back_is_dropped() {
 #[tokio::test]
 async fn a_channel_in_draft_mode_sends_only_what_a_person_clicks() {
     let app = TestApp::start(&telegram::hooked_workspace("drafts = true")).await;
+    app.apply(&telegram::hooked_workspace(""), &[]).await;
     app.model.script("front", [say("First"), hand_off("Angry"), Answer::new(400, ""), say("Last")]);
     app.telegram_says("One").await;
     app.settle().await;

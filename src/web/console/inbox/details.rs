@@ -21,7 +21,7 @@ pub(super) fn pane(open: &Open<'_>) -> Markup {
             @if let Some((identity, profile)) = &thread.contact {
                 div.who { (avatar(&open.title())) a.title href=(desk.url(format!("contacts/{}", profile.id))) { bdi { (open.title()) } } }
                 div.facts {
-                    @for handle in [&profile.email, &profile.phone].into_iter().flatten() { p { (handle) } }
+                    @for handle in [&profile.email, &profile.phone].into_iter().flatten().filter(|it| **it != open.title()) { p { (handle) } }
                     @if let Some(user) = identity.address.strip_prefix("user:") { p { "User " bdi { (user) } } }
                     @if let Some(email) = &identity.reply_email { p { "If they leave, replies go to " (email) } }
                     @if let Some(channel) = open.channel { p.muted { "On " (channel.key) ", began " (ago(it.created_at, now)) } }

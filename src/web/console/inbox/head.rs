@@ -35,7 +35,7 @@ pub(super) fn bar(open: &Open<'_>) -> Markup {
             @if let Some(until) = it.care.snoozed_until { p.call.plain { "Snoozed until " (hours.local(until)) ", or until the customer writes." } }
             @else if let Some(call) = &it.care.call {
                 p.call.(if call.urgent { "failed" } else { "waiting" }) {
-                    strong { @if call.urgent { "Urgent" } @else { "Called" } " " (ago(call.since, now)) ": " } bdi { (call.reason) }
+                    strong { @if call.urgent { "Urgent, called " } @else { "Called " } (ago(call.since, now)) ": " } bdi { (call.reason) }
                 }
             }
         }
