@@ -21,6 +21,8 @@ pub struct AgentInput {
     pub name: String,
     /// `PROVIDER/MODEL`, or `builtin`.
     pub model: Model,
+    /// It answers when the first fails.
+    pub second_model: Option<Model>,
     pub instructions: String,
     /// Left out, it stays as it is. So does the next.
     pub active: Option<bool>,
@@ -30,13 +32,13 @@ pub struct AgentInput {
 /// Without a key it makes a new agent. Returns the key.
 pub async fn save(gateway: &Arc<Gateway>, actor: &Actor, key: Option<String>, input: AgentInput) -> Result<String> {
     edit(gateway, actor, Role::Admin, move |_, setup| {
-        let AgentInput { name, model, instructions, active, voice_only } = input;
+        let AgentInput { name, model, second_model, instructions, active, voice_only } = input;
         let name = person::name("name", &name)?;
         let key = key.unwrap_or_else(|| new_key(&name, "agent", |key| setup.agents.contains_key(key)));
         let (was_active, was_voice_only, knowledge) =
             setup.agents.remove(&key).map_or((true, false, Vec::new()), |old| (old.active, old.voice_only, old.knowledge));
         let (active, voice_only) = (active.unwrap_or(was_active), voice_only.unwrap_or(was_voice_only));
-        setup.agents.insert(key.clone(), Agent { name, model, instructions, active, voice_only, knowledge });
+        setup.agents.insert(key.clone(), Agent { name, model, second_model, instructions, active, voice_only, knowledge });
         Ok(key)
     })
     .await

@@ -63,7 +63,7 @@ pub(super) fn merge(tx: &mut Tx<'_>, id: WorkspaceId, setup: &mut Setup, file: F
 }
 
 fn merge_agent(tx: &mut Tx<'_>, workspace: WorkspaceId, key: &str, entry: AgentEntry, stored: Option<&Agent>) -> Result<Agent> {
-    let AgentEntry { name, model, instructions, active, voice_only, knowledge, passages } = entry;
+    let AgentEntry { name, model, second_model, instructions, active, voice_only, knowledge, passages } = entry;
     let mut sources: Vec<Source> =
         stored.filter(|_| knowledge.is_none()).map(|stored| stored.knowledge.clone()).unwrap_or_default();
     for (name, passages) in knowledge.into_iter().flatten().zip(passages) {
@@ -75,6 +75,7 @@ fn merge_agent(tx: &mut Tx<'_>, workspace: WorkspaceId, key: &str, entry: AgentE
     Ok(Agent {
         name: name.unwrap_or_else(|| key.to_owned()),
         model,
+        second_model,
         instructions,
         active: active.unwrap_or(true),
         voice_only: voice_only.unwrap_or(false),

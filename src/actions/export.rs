@@ -23,10 +23,11 @@ pub async fn export(gateway: &Gateway, actor: &Actor) -> Result<String> {
     toml::to_string(&file).map(|text| format!("{HEADING}{text}")).map_err(|error| Error::Invalid(error.to_string()))
 }
 
-fn agent(Agent { name, model, instructions, active, voice_only, .. }: Agent) -> AgentEntry {
+fn agent(Agent { name, model, second_model, instructions, active, voice_only, .. }: Agent) -> AgentEntry {
     AgentEntry {
         name: Some(name),
         model,
+        second_model,
         instructions,
         active: (!active).then_some(false),
         voice_only: voice_only.then_some(true),

@@ -5,7 +5,6 @@ use serde_json::{Map, Value};
 use super::file::merge_settings;
 use super::setup::edit;
 use super::{Actor, Error, Result, missing};
-use crate::domain::plan::Model;
 use crate::domain::role::Role;
 use crate::domain::setup::{Provider, new_key};
 use crate::gateway::Gateway;
@@ -35,7 +34,7 @@ pub async fn save(gateway: &Arc<Gateway>, actor: &Actor, slot: Slot, settings: M
 pub async fn remove(gateway: &Arc<Gateway>, actor: &Actor, key: String) -> Result<()> {
     edit(gateway, actor, Role::Admin, move |_, setup| {
         setup.providers.remove(&key).ok_or_else(|| missing("provider", &key))?;
-        let user = setup.agents.values().find(|agent| matches!(&agent.model, Model::Hosted { provider, .. } if *provider == key));
+        let user = setup.agents.values().find(|agent| agent.uses(&key));
         user.map_or(Ok(()), |agent| {
             Err(Error::Conflict(format!("{} uses this provider; give it another model first", agent.name)))
         })

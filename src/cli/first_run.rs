@@ -10,13 +10,13 @@ use url::Url;
 
 use super::settings::given;
 use crate::actions::sample::{self, SampleModel};
-use crate::domain::setup::{Provider, Settings};
+use crate::domain::setup::{Dialect, Provider, Settings};
 use crate::gateway::Gateway;
-use crate::providers::{OPENAI, list_models};
+use crate::providers::list_models;
 
 const OLLAMA_PORT: u16 = 11434;
 
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "The sample shop's model")]
 pub struct ModelSettings {
     /// Use OpenAI
@@ -25,6 +25,18 @@ pub struct ModelSettings {
     /// Use a chat-completions server, with that key if there is one
     #[arg(long, env = "OPENAI_BASE_URL", value_name = "URL")]
     openai_base_url: Option<String>,
+    /// Use Anthropic
+    #[arg(long, env = "ANTHROPIC_API_KEY", hide_env_values = true, value_name = "KEY")]
+    anthropic_api_key: Option<Secret>,
+    /// Reach Anthropic through this origin
+    #[arg(long, env = "ANTHROPIC_BASE_URL", value_name = "URL")]
+    anthropic_base_url: Option<String>,
+    /// Use Gemini
+    #[arg(long, env = "GEMINI_API_KEY", hide_env_values = true, value_name = "KEY")]
+    gemini_api_key: Option<Secret>,
+    /// Reach Gemini through this origin
+    #[arg(long, env = "GOOGLE_GEMINI_BASE_URL", value_name = "URL")]
+    gemini_base_url: Option<String>,
     /// Use Ollama
     #[arg(long, env = "OLLAMA_HOST", value_name = "HOST")]
     ollama_host: Option<String>,
@@ -36,11 +48,32 @@ pub struct ModelSettings {
 impl ModelSettings {
     /// The providers that the operator has named, and so may be at private addresses.
     pub(super) fn trusted(&self) -> Vec<Url> {
-        [self.openai_base_url.as_deref().and_then(|url| url.trim().parse().ok()), self.ollama()].into_iter().flatten().collect()
+        self.offered().and_then(|(_, base, _)| base?.parse().ok()).into_iter().collect()
     }
 
     pub(super) fn names_one(&self) -> bool {
-        given(self.openai_api_key.as_ref()).is_some() || !self.trusted().is_empty()
+        self.offered().is_some()
+    }
+
+    /// The first that is set: its dialect, its address unless that is the usual one, and its key.
+    fn offered(&self) -> Option<(Dialect, Option<String>, Option<&str>)> {
+        let base = |url: &Option<String>, path: &str| {
+            url.as_deref()
+                .map(|url| url.trim().trim_end_matches('/'))
+                .filter(|url| !url.is_empty())
+                .map(|url| format!("{}{path}", url.trim_end_matches(path)))
+        };
+        let [openai, anthropic, gemini] =
+            [&self.openai_api_key, &self.anthropic_api_key, &self.gemini_api_key].map(|key| given(key.as_ref()));
+        let compatible = base(&self.openai_base_url, "").filter(|url| url != Dialect::Responses.usual_url());
+        let offers = [
+            compatible.map(|url| (Dialect::ChatCompletions, Some(url), openai)),
+            openai.map(|_| (Dialect::Responses, None, openai)),
+            anthropic.map(|_| (Dialect::Anthropic, base(&self.anthropic_base_url, "/v1"), anthropic)),
+            gemini.map(|_| (Dialect::Gemini, base(&self.gemini_base_url, "/v1beta"), gemini)),
+            self.ollama().map(|url| (Dialect::ChatCompletions, Some(url.into()), None)),
+        ];
+        offers.into_iter().flatten().next()
     }
 
     /// Returns whether the database holds the sample and nothing else.
@@ -74,17 +107,10 @@ impl ModelSettings {
     }
 
     async fn model(&self, gateway: &Gateway) -> anyhow::Result<Option<SampleModel>> {
-        let key = given(self.openai_api_key.as_ref());
-        let base = self.openai_base_url.as_deref().map(|url| url.trim().trim_end_matches('/')).filter(|url| !url.is_empty());
-        let (base, key) = match (base, key, self.ollama()) {
-            (None, None, None) => return Ok(None),
-            (None, None, Some(ollama)) => (ollama.to_string(), None),
-            (base, key, _) => (base.unwrap_or(OPENAI).to_owned(), key),
-        };
-        let is_openai = base == OPENAI;
-        let kind = if is_openai { "openai-responses" } else { "openai" };
-        let mut provider: Map<_, _> =
-            [("kind", kind), ("base_url", &base)].map(|(key, value)| (key.to_owned(), value.into())).into_iter().collect();
+        let Some((dialect, base, key)) = self.offered() else { return Ok(None) };
+        let base = base.unwrap_or_else(|| dialect.usual_url().to_owned());
+        let mut provider =
+            Map::from_iter([("kind".to_owned(), serde_json::to_value(dialect)?), ("base_url".to_owned(), base.clone().into())]);
         let secrets = key.map(|key| ("api_key".to_owned(), key.to_owned().into())).into_iter().collect();
         let settings = Provider::parse(&Settings { open: provider.clone(), secrets })?;
         let name = match self.sample_model.clone().filter(|name| !name.is_empty()) {
@@ -92,7 +118,7 @@ impl ModelSettings {
             None => {
                 let names =
                     list_models(&settings, &gateway.net).await.with_context(|| format!("{base} did not list its models"))?;
-                choose(names, is_openai).with_context(|| format!("{base} lists no chat model; name one in SOTTO_SAMPLE_MODEL"))?
+                choose(names, dialect).with_context(|| format!("{base} lists no chat model; name one in SOTTO_SAMPLE_MODEL"))?
             }
         };
         provider.insert("api_key".to_owned(), Value::from(key.unwrap_or_default()));
@@ -100,14 +126,18 @@ impl ModelSettings {
     }
 }
 
-/// Model names age fast, so none is fixed here. Of OpenAI's, it is the newest `gpt-N-mini`, or else the newest `gpt-N`.
-fn choose(names: Vec<String>, is_openai: bool) -> Option<String> {
-    if !is_openai {
-        return names.into_iter().find(|name| !name.contains("embed"));
-    }
+/// Model names age fast, so none is fixed here. It is the maker's newest small model, or else its newest.
+fn choose(names: Vec<String>, dialect: Dialect) -> Option<String> {
+    let (family, small) = match dialect {
+        Dialect::ChatCompletions => return names.into_iter().find(|name| !name.contains("embed")),
+        // Its list begins with the newest.
+        Dialect::Anthropic => return names.iter().find(|name| name.contains("haiku")).or(names.first()).cloned(),
+        Dialect::Responses => ("gpt-", "-mini"),
+        Dialect::Gemini => ("gemini-", "-flash"),
+    };
     let rank = |name: &str| {
-        let version = name.strip_prefix("gpt-")?.trim_end_matches("-mini").split('.').map(|number| number.parse().ok());
-        Some((name.ends_with("-mini"), version.collect::<Option<Vec<u32>>>()?))
+        let version = name.strip_prefix(family)?.trim_end_matches(small).split('.').map(|number| number.parse().ok());
+        Some((name.ends_with(small), version.collect::<Option<Vec<u32>>>()?))
     };
     names.into_iter().filter_map(|name| Some((rank(&name)?, name))).max().map(|(_, name)| name)
 }
@@ -120,11 +150,11 @@ mod tests {
     fn the_newest_small_openai_model_is_chosen() {
         let names = |list: &str| list.split(' ').map(str::to_owned).collect();
         assert_eq!(
-            choose(names("whisper-1 gpt-4o-mini gpt-5.10-mini gpt-5.9-mini gpt-6 gpt-6-mini-tts"), true).unwrap(),
+            choose(names("whisper-1 gpt-4o-mini gpt-5.10-mini gpt-5.9-mini gpt-6 gpt-6-mini-tts"), Dialect::Responses).unwrap(),
             "gpt-5.10-mini"
         );
-        assert_eq!(choose(names("gpt-5 gpt-5.6 gpt-6-pro"), true).unwrap(), "gpt-5.6");
-        assert_eq!(choose(names("nomic-embed-text llama3"), false).unwrap(), "llama3");
+        assert_eq!(choose(names("gpt-5 gpt-5.6 gpt-6-pro"), Dialect::Responses).unwrap(), "gpt-5.6");
+        assert_eq!(choose(names("nomic-embed-text llama3"), Dialect::ChatCompletions).unwrap(), "llama3");
     }
 
     #[test]
@@ -136,12 +166,7 @@ mod tests {
             ("https://models.example/ollama/", "https://models.example/ollama/v1"),
             ("http://localhost:11434/v1", "http://localhost:11434/v1"),
         ] {
-            let settings = ModelSettings {
-                ollama_host: Some(host.to_owned()),
-                openai_api_key: None,
-                openai_base_url: None,
-                sample_model: None,
-            };
+            let settings = ModelSettings { ollama_host: Some(host.to_owned()), ..ModelSettings::default() };
             assert_eq!(settings.ollama().unwrap().as_str(), url);
         }
     }

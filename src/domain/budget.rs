@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::money::Money;
 use super::problem::Problem;
+use super::usage::Counts;
 
 /// Owners are told when a month's use passes this share of the cap.
 pub const WARNING_PERCENT: i64 = 80;
@@ -32,6 +33,17 @@ pub struct Budget {
 pub struct Price {
     pub input: Money,
     pub output: Money,
+    /// Input that is read from the cache. Left out, it costs as much as other input. So does the next.
+    pub cached: Option<Money>,
+    pub cache_write: Option<Money>,
+}
+
+impl Price {
+    pub(super) fn of_input(&self, counts: &Counts) -> Money {
+        let plain = self.input.per_million(counts.input_tokens - counts.cached_tokens - counts.cache_written_tokens);
+        let cached = self.cached.unwrap_or(self.input).per_million(counts.cached_tokens);
+        plain.plus(cached).plus(self.cache_write.unwrap_or(self.input).per_million(counts.cache_written_tokens))
+    }
 }
 
 impl Default for Budget {

@@ -26,6 +26,7 @@ pub struct Plan {
 pub struct Member {
     pub agent: String,
     pub model: Model,
+    pub second_model: Option<Model>,
     pub instructions: String,
     pub knowledge: Vec<SourceId>,
 }
@@ -77,6 +78,7 @@ impl Setup {
         self.agents.get(key).map(|agent| Member {
             agent: key.to_owned(),
             model: agent.model.clone(),
+            second_model: agent.second_model.clone(),
             instructions: agent.instructions.clone(),
             knowledge: agent.knowledge.iter().map(|source| source.id).collect(),
         })
@@ -124,6 +126,12 @@ pub enum Model {
         provider: String,
         name: String,
     },
+}
+
+impl Model {
+    pub fn provider(&self) -> Option<&str> {
+        if let Self::Hosted { provider, .. } = self { Some(provider) } else { None }
+    }
 }
 
 impl FromStr for Model {

@@ -69,6 +69,8 @@ pub struct Usage {
     pub output: usize,
     /// The part of the input that the provider's cache held.
     pub cached: usize,
+    /// The part that it wrote to its cache, which may cost more.
+    pub cache_written: usize,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, strum::IntoStaticStr)]

@@ -52,6 +52,8 @@ impl Gates {
 pub struct Agent {
     pub name: String,
     pub model: Model,
+    /// It answers when the first fails.
+    pub second_model: Option<Model>,
     pub instructions: String,
     pub active: bool,
     /// It is kept for calls, and so leads no team, joins none and answers no channel.
@@ -100,6 +102,20 @@ pub enum Dialect {
     ChatCompletions,
     #[serde(rename = "openai-responses")]
     Responses,
+    #[serde(rename = "anthropic")]
+    Anthropic,
+    #[serde(rename = "gemini")]
+    Gemini,
+}
+
+impl Dialect {
+    pub const fn usual_url(self) -> &'static str {
+        match self {
+            Self::ChatCompletions | Self::Responses => "https://api.openai.com/v1",
+            Self::Anthropic => "https://api.anthropic.com/v1",
+            Self::Gemini => "https://generativelanguage.googleapis.com/v1beta",
+        }
+    }
 }
 
 impl Settings {
@@ -134,6 +150,14 @@ impl Channel {
 }
 
 impl Agent {
+    pub fn models(&self) -> impl Iterator<Item = &Model> {
+        [&self.model].into_iter().chain(&self.second_model)
+    }
+
+    pub fn uses(&self, provider: &str) -> bool {
+        self.models().any(|model| model.provider() == Some(provider))
+    }
+
     pub(super) fn check_fits(&self, key: &str, limits: &Limits) -> Result<(), Problem> {
         let (name, size, most) = (&self.name, self.instructions.len(), limits.instruction_bytes());
         if self.voice_only {
@@ -152,11 +176,13 @@ impl Setup {
         self.budget.check()?;
         self.inbox.check()?;
         each("providers", &self.providers, |_, settings| Provider::parse(settings).map(drop))?;
-        each("agents", &self.agents, |_, agent| match &agent.model {
-            Model::Hosted { provider, .. } if !self.providers.contains_key(provider) => {
-                Err(Problem::unknown("model", "provider", provider, self.providers.keys()))
-            }
-            _ => Ok(()),
+        each("agents", &self.agents, |_, agent| {
+            ["model", "second_model"].into_iter().zip(agent.models()).try_for_each(|(key, model)| match model.provider() {
+                Some(provider) if !self.providers.contains_key(provider) => {
+                    Err(Problem::unknown(key, "provider", provider, self.providers.keys()))
+                }
+                _ => Ok(()),
+            })
         })?;
         let mut leads = HashMap::new();
         each("teams", &self.teams, |key, team| {

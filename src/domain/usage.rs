@@ -11,7 +11,7 @@ use super::calendar::{Month, date_of};
 use super::column::named_enum;
 use super::money::Money;
 use super::plan::Model;
-use super::receipt::{Outcome, Step};
+use super::receipt::{Outcome, Step, Usage};
 
 /// Where something was used. What does not apply is empty: a test has no channel, and a delivery no agent.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Queryable)]
@@ -34,6 +34,9 @@ pub struct Counts {
     pub duration_ms: i64,
     pub input_tokens: i64,
     pub output_tokens: i64,
+    /// These two are parts of the input.
+    pub cached_tokens: i64,
+    pub cache_written_tokens: i64,
     pub whatsapp_messages: i64,
     /// Conversations that ended. The next three are about those.
     pub resolved: i64,
@@ -66,6 +69,9 @@ impl EndedTurn {
             let (counts, output) = (rows.entry(place).or_default(), step.usage.map_or(0, |usage| usage.output));
             counts.input_tokens += big(step.tokens.saturating_sub(output));
             counts.output_tokens += big(output);
+            let Usage { input, cached, cache_written, .. } = step.usage.unwrap_or_default();
+            counts.cached_tokens += big(cached.min(input));
+            counts.cache_written_tokens += big(cache_written.min(input.saturating_sub(cached)));
             if is_specialist {
                 counts.answers += i64::from(step.consultation().is_some());
                 counts.limits_met += i64::from(step.limit().is_some());
@@ -102,6 +108,9 @@ pub struct Totals {
     pub tokens: i64,
     pub whatsapp_messages: i64,
     pub cost: Money,
+    pub cached_tokens: i64,
+    /// What the input would have cost more with no cache.
+    pub cache_savings: Money,
     /// Conversations that ended.
     pub resolved: i64,
     /// Those of them for which no person was called or came.
@@ -115,6 +124,8 @@ pub struct Line {
     pub place: Place,
     pub counts: Counts,
     pub cost: Money,
+    /// Below 0 where more was written than read.
+    cache_savings: i64,
 }
 
 /// One month.
@@ -136,14 +147,16 @@ impl Report {
                 }
                 Default::default()
             });
-            let mut cost = price.input.per_million(counts.input_tokens).plus(price.output.per_million(counts.output_tokens));
+            let input_cost = price.of_input(&counts);
+            let cache_savings = price.input.per_million(counts.input_tokens).0 - input_cost.0;
+            let mut cost = input_cost.plus(price.output.per_million(counts.output_tokens));
             if counts.whatsapp_messages > 0 {
                 let free = free.entry(place.channel.clone()).or_insert(i64::from(budget.whatsapp_free));
                 let billed = (counts.whatsapp_messages - *free).max(0);
                 *free -= counts.whatsapp_messages - billed;
                 cost = cost.plus(Money(budget.whatsapp_message.0.saturating_mul(billed)));
             }
-            Line { place, counts, cost }
+            Line { place, counts, cost, cache_savings }
         };
         let lines = rows.into_iter().map(line).collect();
         Self { month, lines, unpriced }
@@ -179,7 +192,7 @@ impl Report {
 fn sum<'a>(lines: impl IntoIterator<Item = &'a Line>, of_specialists: bool) -> Totals {
     let (mut totals, mut timed, mut duration_ms) = (Totals::default(), 0, 0);
     let (mut replied, mut first_reply_ms) = (0, 0);
-    for Line { place, counts, cost } in lines {
+    for Line { place, counts, cost, cache_savings } in lines {
         *(if place.is_specialist { &mut totals.consultations } else { &mut totals.turns }) += counts.answers;
         if place.is_specialist == of_specialists {
             (timed, duration_ms) = (timed + counts.answers - counts.fallbacks, duration_ms + counts.duration_ms);
@@ -192,9 +205,12 @@ fn sum<'a>(lines: impl IntoIterator<Item = &'a Line>, of_specialists: bool) -> T
             (totals.resolved + counts.resolved, totals.resolved_alone + counts.resolved_alone);
         (totals.ratings, totals.good_ratings) = (totals.ratings + counts.ratings, totals.good_ratings + counts.good_ratings);
         totals.tokens += counts.input_tokens + counts.output_tokens;
+        totals.cached_tokens += counts.cached_tokens;
+        totals.cache_savings.0 = totals.cache_savings.0.saturating_add(*cache_savings);
         totals.whatsapp_messages += counts.whatsapp_messages;
         totals.cost = totals.cost.plus(*cost);
     }
+    totals.cache_savings.0 = totals.cache_savings.0.max(0);
     totals.average_first_reply_ms = first_reply_ms.checked_div(replied).unwrap_or(0);
     Totals { average_duration_ms: duration_ms.checked_div(timed).unwrap_or(0), ..totals }
 }

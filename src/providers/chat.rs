@@ -125,12 +125,11 @@ impl Chat {
             _ => Stop::Finished,
         };
         let (text, reader) = (text(message.get("content")), read_calls(&mut message, history));
-        let raw = match (reader.calls.is_empty(), reader.mended) {
-            (true, _) => String::new(),
-            (false, true) => Value::Object(message).to_string(),
-            (false, false) => raw.get().to_owned(),
-        };
-        Ok(Completion { text, calls: reader.calls, raw, usage: answer.usage.and_then(ReportedUsage::read), stop })
+        Ok(Completion {
+            usage: answer.usage.and_then(ReportedUsage::read),
+            stop,
+            ..reader.finish(text, raw.get(), || message.into())
+        })
     }
 }
 

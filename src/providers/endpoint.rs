@@ -1,7 +1,5 @@
 //! One provider's address, key and limit on concurrent calls.
 
-use std::time::Duration;
-
 use channels::Secret;
 use reqwest::header::CONTENT_TYPE;
 use serde::{Deserialize, Serialize};
@@ -10,30 +8,35 @@ use url::Url;
 
 use super::Failure;
 use crate::domain::receipt::Usage;
-use crate::domain::setup::Provider;
+use crate::domain::setup::{Dialect, Provider};
 use crate::net::{Blocked, Net};
 
-pub const OPENAI: &str = "https://api.openai.com/v1";
 /// A full answer with its encrypted reasoning is some tens of kilobytes.
 const MOST_ANSWER_BYTES: usize = 1 << 20;
-const LISTING_TIMEOUT: Duration = Duration::from_secs(5);
+const ANTHROPIC_VERSION: &str = "2023-06-01";
 
 pub(super) struct Endpoint {
     /// Or why the address may not be called.
     route: Result<(reqwest::Client, Url), String>,
+    dialect: Dialect,
     key: Option<Secret>,
     slots: Option<Semaphore>,
 }
 
 impl Endpoint {
     pub fn new(settings: &Provider, path: &str, net: &Net) -> Self {
-        let base = settings.base_url.clone().map_or_else(|| Url::parse(OPENAI), Ok);
+        let base = settings.base_url.clone().map_or_else(|| Url::parse(settings.kind.usual_url()), Ok);
         let route = base.map_err(|error| error.to_string()).and_then(|mut url| {
             url.set_path(&format!("{}/{path}", url.path().trim_end_matches('/')));
             Ok((net.client(&url).map_err(|blocked| blocked.to_string())?, url))
         });
         let slots = settings.max_concurrent.and_then(|most| usize::try_from(most.get()).ok());
-        Self { route, key: settings.api_key.clone(), slots: slots.map(|most| Semaphore::new(most.min(Semaphore::MAX_PERMITS))) }
+        Self {
+            route,
+            dialect: settings.kind,
+            key: settings.api_key.clone(),
+            slots: slots.map(|most| Semaphore::new(most.min(Semaphore::MAX_PERMITS))),
+        }
     }
 
     pub fn is_at(&self, domain: &str) -> bool {
@@ -47,7 +50,15 @@ impl Endpoint {
     }
 
     pub async fn post(&self, body: &impl Serialize) -> Result<Vec<u8>, Failure> {
-        let (client, url) = self.route()?;
+        self.post_below(None, body).await
+    }
+
+    /// `segment` is escaped, and added to the path.
+    pub async fn post_below(&self, segment: Option<&str>, body: &impl Serialize) -> Result<Vec<u8>, Failure> {
+        let (client, mut url) = self.route()?;
+        if let Ok(mut path) = url.path_segments_mut() {
+            path.extend(segment);
+        }
         let body = serde_json::to_vec(body).map_err(|error| Failure::Rejected(error.to_string()))?;
         let _slot = match &self.slots {
             Some(slots) => slots.acquire().await.ok(),
@@ -58,7 +69,14 @@ impl Endpoint {
 
     pub async fn send(&self, mut request: reqwest::RequestBuilder) -> Result<Vec<u8>, Failure> {
         if let Some(key) = &self.key {
-            request = request.bearer_auth(key.expose());
+            request = match self.dialect {
+                Dialect::ChatCompletions | Dialect::Responses => request.bearer_auth(key.expose()),
+                Dialect::Anthropic => request.header("x-api-key", key.expose()),
+                Dialect::Gemini => request.header("x-goog-api-key", key.expose()),
+            };
+        }
+        if self.dialect == Dialect::Anthropic {
+            request = request.header("anthropic-version", ANTHROPIC_VERSION);
         }
         let mut response = request.send().await.map_err(|error| network_failure(&error))?;
         let mut body = Vec::new();
@@ -111,38 +129,30 @@ pub(super) struct ReportedUsage {
     completion_tokens: Option<u32>,
     output_tokens: Option<u32>,
     total_tokens: Option<u32>,
+    /// DeepSeek's name.
+    prompt_cache_hit_tokens: Option<u32>,
     prompt_tokens_details: Option<InputDetails>,
     input_tokens_details: Option<InputDetails>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct InputDetails {
     cached_tokens: Option<u32>,
+    cache_write_tokens: Option<u32>,
 }
 
 impl ReportedUsage {
     pub fn read(self) -> Option<Usage> {
-        let count = |tokens: Option<u32>| usize::try_from(tokens.unwrap_or(0)).unwrap_or_default();
         let input = count(self.prompt_tokens.or(self.input_tokens));
         // Some servers leave reasoning out of the output, but not out of the total.
         let output = count(self.completion_tokens.or(self.output_tokens)).max(count(self.total_tokens).saturating_sub(input));
-        let cached = count(self.prompt_tokens_details.or(self.input_tokens_details).and_then(|details| details.cached_tokens));
-        (input > 0).then_some(Usage { input, output, cached })
+        let details = self.prompt_tokens_details.or(self.input_tokens_details).unwrap_or_default();
+        let (cached, cache_written) =
+            (count(details.cached_tokens.or(self.prompt_cache_hit_tokens)), count(details.cache_write_tokens));
+        (input > 0).then_some(Usage { input, output, cached, cache_written })
     }
 }
 
-/// The names of the models that a provider serves.
-pub async fn list_models(settings: &Provider, net: &Net) -> Result<Vec<String>, Failure> {
-    #[derive(Deserialize)]
-    struct List {
-        data: Option<Vec<Entry>>,
-    }
-    #[derive(Deserialize)]
-    struct Entry {
-        id: String,
-    }
-    let endpoint = Endpoint::new(settings, "models", net);
-    let (client, url) = endpoint.route()?;
-    let list: List = parse(&endpoint.send(client.get(url).timeout(LISTING_TIMEOUT)).await?)?;
-    Ok(list.data.into_iter().flatten().map(|entry| entry.id).collect())
+pub(super) fn count(tokens: Option<u32>) -> usize {
+    tokens.and_then(|tokens| tokens.try_into().ok()).unwrap_or_default()
 }

@@ -31,6 +31,9 @@ pub enum Failure {
     TooLong(String),
     #[error("the provider's account is out of money: {0}")]
     OutOfMoney(String),
+    /// No other model is asked in its place.
+    #[error("the provider's content filter refused the request")]
+    Filtered,
     /// Asking again would not help.
     #[error("{0}")]
     Rejected(String),
@@ -47,8 +50,11 @@ impl Failure {
             400 | 429 if says(OUT_OF_MONEY) => Self::OutOfMoney(detail),
             413 => Self::TooLong(detail),
             400 | 422 | 500 if says(TOO_LONG) => Self::TooLong(detail),
+            400 if says(&["\"content_filter\""]) => Self::Filtered,
             400 if says(&["tool_use_failed"]) => Self::Lost("the provider could not read the model's tool call".to_owned()),
-            408 | 409 | 429 | 500 | 502..=599 if may_retry => Self::Passing { wait: named_wait(headers), detail },
+            408 | 409 | 429 | 500 | 502..=599 if may_retry => {
+                Self::Passing { wait: named_wait(headers).or_else(|| retry_delay(body)), detail }
+            }
             _ => Self::Rejected(detail),
         }
     }
@@ -76,4 +82,11 @@ fn named_wait(headers: &HeaderMap) -> Option<Duration> {
     let date =
         || Some(httpdate::parse_http_date(header("retry-after")?).ok()?.duration_since(SystemTime::now()).unwrap_or_default());
     number("retry-after-ms", 1000.0).or_else(|| number("retry-after", 1.0)).or_else(date)
+}
+
+/// Gemini names its wait in the body, as `"36s"`.
+fn retry_delay(body: &str) -> Option<Duration> {
+    let parsed: Value = serde_json::from_str(body).ok()?;
+    let delay = parsed.pointer("/error/details")?.as_array()?.iter().find_map(|detail| detail.get("retryDelay")?.as_str())?;
+    Duration::try_from_secs_f64(delay.strip_suffix('s')?.parse().ok()?).ok()
 }

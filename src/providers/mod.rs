@@ -1,9 +1,12 @@
 //! The models that a turn calls, behind one small trait.
 
+mod anthropic;
 pub mod builtin;
 mod chat;
 mod endpoint;
 mod failure;
+mod gemini;
+mod listing;
 mod responses;
 mod tool_call;
 mod transcription;
@@ -13,8 +16,8 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use serde_json::value::RawValue;
 
-pub use self::endpoint::{OPENAI, list_models};
 pub use self::failure::Failure;
+pub use self::listing::list_models;
 pub use self::tool_call::ToolCall;
 pub use self::transcription::transcribe;
 use crate::domain::receipt::Usage;
@@ -30,6 +33,8 @@ pub trait Provider: Send + Sync {
 pub fn connect(settings: setup::Provider, net: &Net) -> Arc<dyn Provider> {
     match settings.kind {
         Dialect::ChatCompletions => Arc::new(chat::Chat::new(settings, net)),
+        Dialect::Anthropic => Arc::new(anthropic::Anthropic::new(settings, net)),
+        Dialect::Gemini => Arc::new(gemini::Gemini::new(settings, net)),
         Dialect::Responses => Arc::new(responses::Responses::new(settings, net)),
     }
 }
@@ -50,6 +55,8 @@ pub fn unusable(key: &str) -> Arc<dyn Provider> {
 pub struct Request<'a> {
     pub model: &'a str,
     pub system: &'a str,
+    /// How many of its first bytes are the same in each of this agent's calls.
+    pub stable_bytes: usize,
     pub messages: &'a [Message],
     pub tools: &'a [Tool],
     pub output_limit: usize,
@@ -71,6 +78,18 @@ pub enum Message {
         text: String,
         is_error: bool,
     },
+}
+
+impl Message {
+    /// Messages that go together: all results of one turn, or else one message.
+    fn turns(all: &[Self]) -> impl Iterator<Item = &[Self]> {
+        all.chunk_by(|one, next| matches!((one, next), (Self::ToolResult { .. }, Self::ToolResult { .. })))
+    }
+}
+
+/// The media type and the base64 of a `data:` URL.
+fn split_data_url(url: &str) -> Option<(&str, &str)> {
+    url.strip_prefix("data:")?.split_once(";base64,")
 }
 
 #[derive(Debug, Clone, serde::Serialize)]

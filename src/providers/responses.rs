@@ -152,10 +152,5 @@ fn read_output(raw: &str, mut stop: Stop, history: &[Message]) -> Result<Complet
             _ => {}
         }
     }
-    let raw = match (reader.calls.is_empty(), reader.mended) {
-        (true, _) => String::new(),
-        (false, true) => Value::from_iter(items).to_string(),
-        (false, false) => raw.to_owned(),
-    };
-    Ok(Completion { text: texts.join("\n\n"), calls: reader.calls, raw, usage: None, stop })
+    Ok(Completion { stop, ..reader.finish(texts.join("\n\n"), raw, || Value::from_iter(items)) })
 }

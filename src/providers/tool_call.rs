@@ -1,6 +1,6 @@
 use serde_json::{Map, Value};
 
-use super::Message;
+use super::{Completion, Message};
 
 #[derive(Debug, Clone)]
 pub struct ToolCall {
@@ -37,19 +37,46 @@ impl<'a> CallReader<'a> {
                 || self.history.iter().any(|message| matches!(message, Message::ToolResult { call_id, .. } if call_id == id))
         };
         let given = call.get(key).and_then(Value::as_str).filter(|id| (1..=256).contains(&id.len()) && !is_taken(id));
-        // Nine letters or digits is the one form that every provider takes.
-        let id = given.map_or_else(|| std::iter::repeat_with(fastrand::alphanumeric).take(9).collect(), str::to_owned);
+        let id = given.map_or_else(Self::new_id, str::to_owned);
         self.set(call, key, &id);
         id
     }
 
-    /// Reads `name` and `arguments`.
-    pub fn function(&mut self, id: String, function: &mut Map<String, Value>) {
+    /// Nine letters or digits is the one form that every provider takes.
+    pub fn new_id() -> String {
+        std::iter::repeat_with(fastrand::alphanumeric).take(9).collect()
+    }
+
+    /// `raw` is the model's turn as it came, and `mended` gives it as it is now.
+    pub fn finish(self, text: String, raw: &str, mended: impl FnOnce() -> Value) -> Completion {
+        let raw = match (self.calls.is_empty(), self.mended) {
+            (true, _) => String::new(),
+            (false, true) => mended().to_string(),
+            (false, false) => raw.to_owned(),
+        };
+        Completion { text, calls: self.calls, raw, ..Completion::default() }
+    }
+
+    /// Reads `name`, and arguments that are an object under `key`.
+    pub fn with_object(&mut self, id: String, call: &mut Map<String, Value>, key: &str) {
+        let (name, given) = (self.name(call), call.entry(key).or_insert(Value::Null));
+        let arguments = if given.is_null() { Some(Map::new()) } else { given.as_object().cloned() };
+        self.object(given);
+        self.calls.push(ToolCall { id, name, arguments });
+    }
+
+    fn name(&mut self, function: &mut Map<String, Value>) -> String {
         let is_name = |name: &&str| {
             (1..=64).contains(&name.len()) && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
         };
         let name = function.get("name").and_then(Value::as_str).filter(is_name).unwrap_or("unknown").to_owned();
         self.set(function, "name", &name);
+        name
+    }
+
+    /// Reads `name`, and `arguments` that are JSON in a string.
+    pub fn function(&mut self, id: String, function: &mut Map<String, Value>) {
+        let name = self.name(function);
         let (arguments, is_sound) = match function.get("arguments") {
             Some(Value::String(text)) if !text.trim().is_empty() => (serde_json::from_str(text).ok(), true),
             Some(Value::Object(object)) => (Some(object.clone()), false),

@@ -29,6 +29,8 @@ pub(super) enum Miss {
     /// Call again at this time.
     Retry(Instant),
     TooLong,
+    /// Call again with a new opening: the second model can't take the first one's reasoning.
+    Switched,
     Final(Option<Limit>),
 }
 
@@ -54,9 +56,13 @@ impl<'a> Caller<'a> {
         hold: &mut Hold,
     ) -> (Step, Result<Completion, Miss>) {
         let Transcript { system, tools, messages, .. } = transcript;
-        let request = Request { model: &self.seat.model, system, messages, tools, output_limit: self.output_limit, question };
+        let Seat { model, instructions, provider, second, agent, full_model, .. } = self.seat;
+        let (stable_bytes, output_limit) = (instructions.len(), self.output_limit);
+        let request = Request { model, system, stable_bytes, messages, tools, output_limit, question };
         let start = self.clock.instant();
-        let result = self.clock.before(self.deadline, self.seat.provider.complete(&request)).await;
+        // A model that hangs must leave time for the second.
+        let deadline = if second.is_some() { start + (self.deadline - start) / 2 } else { self.deadline };
+        let result = self.clock.before(deadline, provider.complete(&request)).await;
         let usage = result.as_ref().and_then(|result| result.as_ref().ok()?.usage);
         // A call that reports nothing, or whose answer was lost, may have been billed in full.
         let tokens = match (&result, usage) {
@@ -66,20 +72,30 @@ impl<'a> Caller<'a> {
         };
         hold.spend(tokens);
         let (error, result) = match result {
-            None => (Some("the model did not answer in time".to_owned()), Err(Miss::Final(Some(Limit::Time)))),
+            None => {
+                let miss = if self.switch() { Miss::Switched } else { Miss::Final(Some(Limit::Time)) };
+                (Some("the model did not answer in time".to_owned()), Err(miss))
+            }
             Some(Err(failure)) => (Some(storable(failure.to_string())), Err(self.judge(&failure))),
             Some(Ok(completion)) => {
                 self.failures = 0;
                 (None, Ok(completion))
             }
         };
-        let (agent, duration_ms) = (self.seat.agent.clone(), self.clock.millis_since(start));
-        (Step { agent, model: self.seat.full_model.clone(), tokens, usage, duration_ms, error, work: Work::Attempt }, result)
+        let (agent, duration_ms) = (agent.clone(), self.clock.millis_since(start));
+        (Step { agent, model: full_model.clone(), tokens, usage, duration_ms, error, work: Work::Attempt }, result)
+    }
+
+    /// Goes on with the second model, and returns whether there is one.
+    pub fn switch(&mut self) -> bool {
+        self.seat.second.as_deref().map(|second| self.seat = second).is_some()
     }
 
     fn judge(&mut self, failure: &Failure) -> Miss {
         let named_wait = match failure {
             Failure::TooLong(_) => return Miss::TooLong,
+            Failure::Filtered => return Miss::Final(None),
+            _ if self.switch() => return Miss::Switched,
             Failure::Passing { wait, .. } if self.failures < RETRIES => *wait,
             Failure::Lost(_) if self.failures < RETRIES => None,
             _ => return Miss::Final(None),

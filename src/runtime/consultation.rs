@@ -46,8 +46,10 @@ pub(super) async fn consult(
                 retry_at = at;
                 (None, None, true)
             }
-            Err(Miss::TooLong) => {
-                spare = spare.min(transcript.bytes().saturating_sub(least)) / 2;
+            Err(miss @ (Miss::TooLong | Miss::Switched)) => {
+                if matches!(miss, Miss::TooLong) {
+                    spare = spare.min(transcript.bytes().saturating_sub(least)) / 2;
+                }
                 (transcript, passages) = prompt::specialist(caller.seat, &question.text, case, spare);
                 (None, None, true)
             }

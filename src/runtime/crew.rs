@@ -27,6 +27,8 @@ pub(super) struct Seat {
     /// With its provider.
     pub full_model: String,
     pub provider: Arc<dyn Provider>,
+    /// The same agent on its second model.
+    pub second: Option<Box<Seat>>,
     /// None for an agent without knowledge.
     index: Option<Arc<Index>>,
 }
@@ -38,8 +40,8 @@ impl Crew {
         providers: &BTreeMap<String, Arc<dyn Provider>>,
         is_active: impl Fn(&str) -> bool,
     ) -> serde_json::Result<Self> {
-        let seat = |member: &Member, builtin: Arc<dyn Provider>| {
-            let (provider, model) = match &member.model {
+        let on_model = |member: &Member, model: &Model, builtin: Arc<dyn Provider>| {
+            let (provider, name) = match model {
                 Model::Builtin => (builtin, String::new()),
                 Model::Hosted { provider, name } => {
                     (providers.get(provider).cloned().unwrap_or_else(|| crate::providers::unusable(provider)), name.clone())
@@ -47,7 +49,11 @@ impl Crew {
             };
             let index = index.clone().filter(|_| !member.knowledge.is_empty());
             let Member { agent, instructions, .. } = member.clone();
-            Seat { agent, instructions, model, full_model: member.model.to_string(), provider, index }
+            Seat { agent, instructions, model: name, full_model: model.to_string(), provider, second: None, index }
+        };
+        let seat = |member: &Member, builtin: Arc<dyn Provider>| {
+            let second = member.second_model.as_ref().map(|model| on_model(member, model, builtin.clone()).into());
+            Seat { second, ..on_model(member, &member.model, builtin) }
         };
         let active: Vec<_> = plan.specialists.iter().filter(|specialist| is_active(&specialist.member.agent)).collect();
         let specialists = active.iter().map(|specialist| {

@@ -22,6 +22,7 @@ const TO_SPECIALIST: &str = "A colleague asks you privately. Answer briefly, and
 /// Less of a question than this is not worth a call.
 pub(super) const LEAST_QUESTION_BYTES: usize = 200;
 const NOTED_QUESTION_BYTES: usize = 200;
+const WROTE_FIRST: &str = "[Support wrote first.]";
 const RECENT_BYTES: usize = 4_000;
 const QUOTED_MESSAGE_BYTES: usize = 2_000;
 
@@ -75,7 +76,13 @@ pub(super) fn coordinator<'a>(
 
     free = free.min(room.history);
     let history = fitting_history(&case.history, &mut free);
-    if history.len() == case.history.len() {
+    let is_whole = history.len() == case.history.len();
+    // Some chat templates insist that the user speaks first.
+    let opener = (is_whole && matches!(history.first(), Some(Said::Assistant(_))))
+        .then(|| free.checked_sub(WROTE_FIRST.len() + MESSAGE_TOKENS))
+        .flatten();
+    free = opener.unwrap_or(free);
+    if is_whole {
         system.push_str(&quoted_tail(
             "\n\nThe end of this customer's previous conversation:",
             &case.previous,
@@ -83,7 +90,8 @@ pub(super) fn coordinator<'a>(
         ));
     }
     let mut transcript = Transcript::new(system, tools);
-    history.into_iter().skip_while(|said| matches!(said, Said::Assistant(_))).for_each(|said| transcript.push(said));
+    let history = opener.map(|_| Said::User(WROTE_FIRST.to_owned())).into_iter().chain(history);
+    history.skip_while(|said| matches!(said, Said::Assistant(_))).for_each(|said| transcript.push(said));
     transcript.push(Said::User(shown.into_owned()));
     Some(transcript)
 }

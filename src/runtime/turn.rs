@@ -75,11 +75,15 @@ impl<'a> Turn<'a> {
         turn.set_aside(0);
         turn.transcript = turn.open(turn.budget.free());
         let done: Vec<_> = steps.iter().filter_map(Step::consultation).cloned().collect();
+        let had_switched = steps.iter().any(|step| step.is_coordinator_call() && step.model != crew.coordinator.full_model);
         for step in steps {
             if let Work::Delegate(round) = step.work {
                 let results = turn.carry_out(&round.rulings, &done).await?;
                 turn.append(round.raw, None, results);
             }
+        }
+        if had_switched && turn.caller.switch() {
+            turn.transcript = None;
         }
         Ok(turn)
     }
@@ -247,6 +251,10 @@ impl<'a> Turn<'a> {
                 self.record(step).await?;
             }
             Miss::Final(limit) => return Ok(Break(self.fall_back(limit, step.error.clone().unwrap_or_default(), Some(step)))),
+            Miss::Switched => {
+                self.transcript = None;
+                self.record(step).await?;
+            }
             Miss::Retry(at) => {
                 self.record(step).await?;
                 self.clock.sleep_until(at).await;

@@ -26,12 +26,13 @@ struct ProviderRow {
 }
 
 #[derive(Queryable, Insertable, AsChangeset)]
-#[diesel(table_name = agents, primary_key(workspace_id, key))]
+#[diesel(table_name = agents, primary_key(workspace_id, key), treat_none_as_null = true, treat_none_as_default_value = false)]
 struct AgentRow {
     workspace_id: WorkspaceId,
     key: String,
     name: String,
     model: String,
+    second_model: Option<String>,
     instructions: String,
     active: bool,
     voice_only: bool,
@@ -91,8 +92,9 @@ pub fn load(c: &mut Conn, vault: &Vault, workspace: WorkspaceId) -> Result<Setup
     }
     for row in q!(c, agents::table.filter(agents::workspace_id.eq(workspace)).load::<AgentRow>(c))? {
         let AgentRow { key, name, instructions, active, voice_only, .. } = row;
+        let second_model = from_value(row.second_model.into())?;
         let (model, knowledge) = (from_value(row.model.into())?, from_str(&row.knowledge)?);
-        setup.agents.insert(key, Agent { name, model, instructions, active, voice_only, knowledge });
+        setup.agents.insert(key, Agent { name, model, second_model, instructions, active, voice_only, knowledge });
     }
     for row in q!(c, teams::table.filter(teams::workspace_id.eq(workspace)).load::<TeamRow>(c))? {
         let TeamRow { key, name, coordinator, fallback_reply, hand_off_reply, revision, .. } = row;
@@ -152,9 +154,13 @@ pub fn save(c: &mut Conn, vault: &Vault, workspace_id: WorkspaceId, before: &Set
         let (settings, secrets) = seal(vault, &provider)?;
         upsert!(c, providers::table, ProviderRow { workspace_id, key, settings, secrets })?;
     }
-    for (key, Agent { name, model, instructions, active, voice_only, knowledge }) in setup.agents {
-        let (model, knowledge) = (model.into(), to_string(&knowledge)?);
-        upsert!(c, agents::table, AgentRow { workspace_id, key, name, model, instructions, active, voice_only, knowledge })?;
+    for (key, Agent { name, model, second_model, instructions, active, voice_only, knowledge }) in setup.agents {
+        let (model, second_model, knowledge) = (model.into(), second_model.map(Into::into), to_string(&knowledge)?);
+        upsert!(
+            c,
+            agents::table,
+            AgentRow { workspace_id, key, name, model, second_model, instructions, active, voice_only, knowledge }
+        )?;
     }
     for (key, Team { name, coordinator, fallback_reply, hand_off_reply, limits, specialists, revision, last_approved }) in
         setup.teams

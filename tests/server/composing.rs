@@ -108,6 +108,8 @@ async fn a_mail_starts_a_conversation_that_the_answer_joins() {
     assert_eq!(app.smtp.got(1).await[0].subject(), Some("Your repair"));
     app.gets_mail(mail::mail(&[("In-Reply-To", &app.last_mail_id())], "Thanks")).await;
     assert_eq!((column(&app.staff.conversations().await, "status"), app.smtp.mails().len()), (vec!["with_person".to_owned()], 1));
+    app.staff.act("hand-back").await;
+    assert_eq!(app.model.called("front", 1).await[0].said_by("assistant"), ["It is ready"]);
 }
 
 #[tokio::test]

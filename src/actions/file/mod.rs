@@ -39,6 +39,7 @@ pub struct AgentEntry {
     pub name: Option<String>,
     #[serde(default)]
     pub model: Model,
+    pub second_model: Option<Model>,
     #[serde(default)]
     pub instructions: String,
     pub active: Option<bool>,

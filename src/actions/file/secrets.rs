@@ -45,7 +45,9 @@ pub fn merge_settings(
         (Some(given), true) if given == "" => false,
         (given, _) => origin(before.get(**key)) != origin(given),
     };
-    let moved = address_keys.iter().find(has_moved);
+    // With no address, a provider's kind decides the host.
+    let has_other_maker = open.get("kind") != before.get("kind") && address_keys.iter().all(|key| !open.contains_key(*key));
+    let moved = address_keys.iter().find(has_moved).or(has_other_maker.then_some(&"kind"));
     let mut merged = Settings::default();
     for &key in secret_keys {
         let secret = match (open.remove(key), stored.and_then(|stored| stored.secrets.get(key)), moved) {

@@ -16,7 +16,9 @@ macro_rules! differing {
 }
 
 pub(super) fn between(old: &Setup, new: &Setup) -> Vec<Change> {
-    let agent = |old: &Agent, new: &Agent| differing!(old, new, name model instructions active voice_only knowledge).collect();
+    let agent = |old: &Agent, new: &Agent| {
+        differing!(old, new, name model second_model instructions active voice_only knowledge).collect()
+    };
     let team = |old: &Team, new: &Team| differing!(old, new, name coordinator fallback_reply hand_off_reply limits).collect();
     let mut changes =
         section(["Added a provider", "Changed a provider", "Removed a provider"], &old.providers, &new.providers, keys);

@@ -78,8 +78,8 @@ async fn fetch(
 }
 
 async fn transcribe(gateway: &Gateway, channel: &Channel, audio: Bytes, attachment: &mut Attachment) {
-    let Some(provider) = coordinator_provider(gateway, channel) else { return };
-    match providers::transcribe(&provider, &gateway.net, audio, attachment.mime.as_deref()).await {
+    let Some((provider, model)) = coordinator_provider(gateway, channel) else { return };
+    match providers::transcribe(provider, &model, &gateway.net, audio, attachment.mime.as_deref()).await {
         Ok(words) => attachment.transcript = words.map(storable),
         Err(failure) => {
             tracing::warn!(channel = channel.hook_path, %failure, "a voice note was not transcribed");
@@ -89,10 +89,12 @@ async fn transcribe(gateway: &Gateway, channel: &Channel, audio: Bytes, attachme
     }
 }
 
-fn coordinator_provider(gateway: &Gateway, channel: &Channel) -> Option<Provider> {
+fn coordinator_provider(gateway: &Gateway, channel: &Channel) -> Option<(Provider, String)> {
     let workspace = gateway.catalog.get(channel.workspace)?;
-    let Model::Hosted { provider, .. } = &workspace.plans.get(&channel.setup.responder)?.1.coordinator.model else { return None };
-    Provider::parse(workspace.setup.providers.get(provider)?).ok()
+    let Model::Hosted { provider, name } = &workspace.plans.get(&channel.setup.responder)?.1.coordinator.model else {
+        return None;
+    };
+    Some((Provider::parse(workspace.setup.providers.get(provider)?).ok()?, name.clone()))
 }
 
 fn record(tx: &mut Tx<'_>, workspace: WorkspaceId, task: &MediaTask, attachment: Attachment) -> Result<()> {

@@ -21,6 +21,7 @@ pub(super) struct AgentView {
     key: String,
     name: String,
     model: Model,
+    second_model: Option<Model>,
     instructions: String,
     active: bool,
     voice_only: bool,
@@ -83,8 +84,19 @@ pub(super) async fn remove_knowledge(actor: Actor, one: Path<One>, source: Query
 }
 
 fn view(setup: &Setup, key: &str) -> Option<AgentView> {
-    let Agent { name, model, instructions, active, voice_only, knowledge } = setup.agents.get(key)?.clone();
+    let Agent { name, model, second_model, instructions, active, voice_only, knowledge } = setup.agents.get(key)?.clone();
     let knowledge = knowledge.into_iter().map(|source| SourceView { name: source.name, text: source.text }).collect();
     let (leads_a_team, in_a_team) = (setup.leads_a_team(key), setup.is_in_a_team(key));
-    Some(AgentView { key: key.to_owned(), name, model, instructions, active, voice_only, leads_a_team, in_a_team, knowledge })
+    Some(AgentView {
+        key: key.to_owned(),
+        name,
+        model,
+        second_model,
+        instructions,
+        active,
+        voice_only,
+        leads_a_team,
+        in_a_team,
+        knowledge,
+    })
 }

@@ -62,6 +62,7 @@ pub(super) async fn show(desk: Desk) -> Page {
     if let Some((_, agent)) = stored(&desk)? {
         form = Form::of([("name", &agent.name), ("instructions", &agent.instructions)]);
         form.set("active", agent.active);
+        agent.second_model.iter().for_each(|model| form.set("second_model", model));
         form.set("voice_only", agent.voice_only);
     }
     providers::fill_model(&desk, &mut form, stored(&desk)?.map(|(_, agent)| &agent.model));
@@ -74,7 +75,9 @@ pub(super) async fn save(desk: Desk, form: Form) -> Page {
     let saved = async {
         let (active, voice_only) = (Some(form.is_on("active")), Some(form.is_on("voice_only")));
         let (name, instructions, model) = (form.text("name"), form.text("instructions"), providers::chosen_model(&form)?);
-        action::save(&desk.gateway, &desk.actor, key, AgentInput { name, model, instructions, active, voice_only }).await
+        let second_model = form.optional("second_model")?;
+        action::save(&desk.gateway, &desk.actor, key, AgentInput { name, model, second_model, instructions, active, voice_only })
+            .await
     };
     let done = saved.await.map(|key| desk.go(&desk.url(format!("agents/{key}")), notice));
     form.conclude(done, async |form| page(&desk, form).await).await
@@ -103,6 +106,7 @@ async fn page(desk: &Desk, form: &Form) -> Page {
                 (form.field("name", "Name").help("Staff see it. Customers don't."))
                 (form.field("instructions", "Instructions").lines(7).optional().placeholder(example).help("Who it is, and how it speaks. Put facts in its knowledge."))
                 (providers::model_fields(desk, form))
+                (form.field("second_model", "Second model").optional().help("It answers when the first fails. Write `PROVIDER/MODEL`, or `builtin`."))
                 (form.field("active", "Switched on").switch().help("An agent that is off is not asked, and people answer its channels."))
                 (form.field("voice_only", "Voice-only").switch().help("Keeps it out of teams and off text channels."))
                 (form.submit(if stored.is_some() { "Save" } else { "Create agent" }))

@@ -1,6 +1,5 @@
 use actix_web::HttpResponse;
 use maud::{Markup, html};
-use serde_json::Value;
 
 use super::Page;
 use super::form::{Form, Refusal};
@@ -12,20 +11,32 @@ use crate::domain::plan::Model;
 use crate::domain::problem::Problem;
 use crate::domain::role::Role;
 use crate::domain::setup::{Dialect, Provider, Settings};
-use crate::providers::OPENAI;
 use crate::web::error::{HttpError, HttpResult};
 
-const KINDS: [(&str, &str); 2] =
-    [("openai-responses", "OpenAI"), ("openai", "A chat-completions server (Ollama, vLLM, OpenRouter…)")];
+const KINDS: [(&str, &str); 4] =
+    [("openai-responses", "OpenAI"), ("anthropic", "Anthropic"), ("gemini", "Gemini"), ("openai", "A chat-completions server")];
+/// Each has its name, its kind and its address.
+const PRESETS: [(&str, &str, &str); 11] = [
+    ("OpenAI", "openai-responses", ""),
+    ("Anthropic", "anthropic", ""),
+    ("Gemini", "gemini", ""),
+    // It is no address until it is edited, so the key can't go to a stranger's resource.
+    ("Azure", "openai-responses", "https://<resource>.openai.azure.com/openai/v1"),
+    ("OpenRouter", "openai", "https://openrouter.ai/api/v1"),
+    ("Groq", "openai", "https://api.groq.com/openai/v1"),
+    ("DeepSeek", "openai", "https://api.deepseek.com/v1"),
+    ("Mistral", "openai", "https://api.mistral.ai/v1"),
+    ("Ollama", "openai", "http://127.0.0.1:11434/v1"),
+    ("llama.cpp", "openai", "http://127.0.0.1:8080/v1"),
+    ("vLLM", "openai", "http://127.0.0.1:8000/v1"),
+];
 const OTHER_KIND: &str = "Most servers other than OpenAI's need the kind “chat-completions server”, so try an agent in a chat";
 const TEXTS: [&str; 3] = ["kind", "base_url", "reasoning_effort"];
 
 pub(super) async fn list(desk: Desk) -> Page {
     let setup = desk.setup();
     let new = html! { a.button.primary href=(desk.url("new-provider")) { "Add provider" } };
-    let users = |key: &str| {
-        setup.agents.values().filter(|it| matches!(&it.model, Model::Hosted { provider, .. } if provider == key)).count()
-    };
+    let users = |key: &str| setup.agents.values().filter(|it| it.uses(key)).count();
     let content = html! {
         (heading("Providers", "Where your agents' language models run.", html! { @if !setup.providers.is_empty() { (new) } }))
         @if setup.providers.is_empty() {
@@ -37,7 +48,7 @@ pub(super) async fn list(desk: Desk) -> Page {
                         (avatar(key))
                         div.grow {
                             a.title href=(desk.url(format!("providers/{key}"))) { (key) }
-                            p.muted { (provider.open.get("base_url").and_then(Value::as_str).unwrap_or(OPENAI)) " · " (counted(users(key), "agent")) }
+                            p.muted { @if let Ok(it) = Provider::parse(provider) { (it.base_url.map_or(it.kind.usual_url().to_owned(), String::from)) " · " } (counted(users(key), "agent")) }
                         }
                         (post_button(&desk.url(format!("providers/{key}/check")), "Test"))
                     }
@@ -53,6 +64,11 @@ fn stored(desk: &Desk) -> HttpResult<Option<&Settings>> {
 }
 
 pub(super) async fn show(desk: Desk) -> Page {
+    let preset =
+        PRESETS.iter().find(|(name, ..)| desk.part("provider").is_none() && desk.query("preset").as_deref() == Some(name));
+    if let Some((name, kind, address)) = preset {
+        return page(&desk, &Form::of([("name", name.to_lowercase().as_str()), ("kind", kind), ("base_url", address)])).await;
+    }
     let values = stored(&desk)?.into_iter().flat_map(|settings| &settings.open);
     page(&desk, &Form::of(values.map(|(key, value)| (key, value.as_str().map_or_else(|| value.to_string(), str::to_owned)))))
         .await
@@ -89,7 +105,9 @@ async fn test(desk: &Desk, key: &str) -> Page {
     Ok(match action::check(&desk.gateway, &desk.actor, key).await {
         Ok(models) => {
             let saved = desk.actor.workspace(&desk.gateway, Role::Admin)?.setup.providers.get(key).map(Provider::parse);
-            let is_doubtful = saved.and_then(Result::ok).is_some_and(|it| it.kind == Dialect::Responses && it.base_url.is_some());
+            let is_doubtful = saved.and_then(Result::ok).is_some_and(|it| {
+                it.kind == Dialect::Responses && it.base_url.is_some_and(|url| !url.as_str().contains(".azure.com/"))
+            });
             let next = if is_doubtful { OTHER_KIND } else { "Pick one on an agent's page, and try it in a chat" };
             let notice = format!("`{key}` is reachable, and lists {}. {next}", counted(models.len(), "model"));
             desk.go(&desk.url("providers"), &notice)
@@ -121,11 +139,16 @@ async fn page(desk: &Desk, form: &Form) -> Page {
     let content = html! {
         (back(&desk.url("providers"), "Providers"))
         (heading(title, "", remove.unwrap_or_default()))
+        @if key.is_none() {
+            nav.tabs aria-label="Presets" {
+                @for (name, ..) in PRESETS { a href={ "?preset=" (name) } aria-current=[(desk.query("preset").as_deref() == Some(name)).then_some("true")] { (name) } }
+            }
+        }
         div.split {
             form.card.stack method="post" {
                 @if key.is_none() { (form.field("name", "Name").help("Such as `openai`. It stands before the names of its models.")) }
                 (form.field("kind", "Kind").choices(KINDS))
-                (form.field("base_url", "Address").optional().placeholder(OPENAI).help("Leave it empty for OpenAI."))
+                (form.field("base_url", "Address").optional().help("Leave it empty for OpenAI, Anthropic or Gemini."))
                 (form.field("api_key", "API key").optional().secret(has_key).help("A local server may need none."))
                 details.stack open[form.has_error()] {
                     summary { "More settings" }

@@ -48,7 +48,7 @@ fn model_line(model: &Model) -> Markup {
         @match model {
             Model::Builtin => {
                 "This team uses the built-in answerer, which quotes its knowledge. For a real model, set "
-                code { "OPENAI_API_KEY" } " or " code { "OLLAMA_HOST" } " and start Sotto again."
+                code { "OPENAI_API_KEY" } ", " code { "ANTHROPIC_API_KEY" } ", " code { "GEMINI_API_KEY" } " or " code { "OLLAMA_HOST" } " and start Sotto again."
             }
             Model::Hosted { name, .. } => { "This team uses the model " code { (name) } "." }
         }

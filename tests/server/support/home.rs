@@ -62,9 +62,9 @@ impl Home {
 
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_sotto"));
-        for (name, _) in
-            std::env::vars().filter(|(name, _)| ["SOTTO_", "OPENAI_", "OLLAMA_"].iter().any(|ours| name.starts_with(ours)))
-        {
+        for (name, _) in std::env::vars().filter(|(name, _)| {
+            ["SOTTO_", "OPENAI_", "OLLAMA_", "ANTHROPIC_", "GEMINI_", "GOOGLE_"].iter().any(|ours| name.starts_with(ours))
+        }) {
             command.env_remove(name);
         }
         command.args(arguments).current_dir(self.folder.path());

@@ -2,6 +2,7 @@ pub mod app;
 pub mod browser;
 pub mod certificate;
 pub mod console;
+pub mod dialect;
 pub mod dovecot;
 pub mod fake;
 pub mod home;

@@ -14,6 +14,7 @@ pub fn start() -> Fake {
         |call| {
             call.body["model"]
                 .as_str()
+                .or(call.path.strip_suffix(":generateContent").and_then(|path| path.rsplit('/').next()))
                 .unwrap_or(if call.path.ends_with(TRANSCRIPTIONS) { TRANSCRIPTIONS } else { "" })
                 .to_owned()
         },

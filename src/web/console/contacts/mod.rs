@@ -43,7 +43,8 @@ fn search(name: &str, text: &str) -> Markup {
 }
 
 fn row(desk: &Desk, it: &Profile) -> Markup {
-    let handles: Vec<_> = [&it.email, &it.phone].into_iter().flatten().filter(|each| **each != it.title()).map(String::as_str).collect();
+    let handles: Vec<_> =
+        [&it.email, &it.phone].into_iter().flatten().filter(|each| **each != it.title()).map(String::as_str).collect();
     html! {
         (avatar(&it.title()))
         div.grow { a.title href=(desk.url(format!("contacts/{}", it.id))) { bdi { (it.title()) } } p.muted { (handles.join(" · ")) } }

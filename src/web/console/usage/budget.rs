@@ -16,18 +16,22 @@ use crate::web::error::HttpResult;
 /// Those that agents have, that have a price, or that this month has used.
 async fn models(desk: &Desk) -> HttpResult<BTreeSet<String>> {
     let (setup, used) = (desk.setup(), actions::usage::report(&desk.gateway, &desk.actor, None).await?.unpriced);
-    let chosen = setup.agents.values().filter(|agent| agent.model != Model::Builtin).map(|agent| agent.model.to_string());
+    let chosen =
+        setup.agents.values().flat_map(|agent| agent.models()).filter(|model| **model != Model::Builtin).map(Model::to_string);
     Ok(chosen.chain(setup.budget.prices.keys().cloned()).chain(used).collect())
 }
 
-fn names(model: &str) -> [String; 2] {
-    ["input", "output"].map(|side| format!("{side} {model}"))
+fn names(model: &str) -> [String; 4] {
+    ["input", "output", "cached", "cache_write"].map(|side| format!("{side} {model}"))
 }
 
 pub async fn show(desk: Desk) -> Page {
     let budget = &desk.setup().budget;
-    let mut form =
-        Form::of(budget.prices.iter().flat_map(|(model, price)| names(model).into_iter().zip([price.input, price.output])));
+    let prices = budget
+        .prices
+        .iter()
+        .flat_map(|(model, it)| names(model).into_iter().zip([Some(it.input), Some(it.output), it.cached, it.cache_write]));
+    let mut form = Form::of(prices.filter_map(|(name, price)| Some((name, price?))));
     form.set("currency", &budget.currency);
     form.set("whatsapp_message", budget.whatsapp_message);
     form.set("whatsapp_free", budget.whatsapp_free);
@@ -53,9 +57,10 @@ fn typed(form: &Form, models: BTreeSet<String>) -> actions::Result<Budget> {
         ..Budget::default()
     };
     for model in models {
-        let [input, output] = names(&model);
-        if !form.get(&input).trim().is_empty() || !form.get(&output).trim().is_empty() {
-            budget.prices.insert(model, Price { input: form.parse(&input)?, output: form.parse(&output)? });
+        if names(&model).iter().any(|name| !form.get(name).trim().is_empty()) {
+            let [input, output, cached, cache_write] = names(&model);
+            let (cached, cache_write) = (form.optional(&cached)?, form.optional(&cache_write)?);
+            budget.prices.insert(model, Price { input: form.parse(&input)?, output: form.parse(&output)?, cached, cache_write });
         }
     }
     Ok(budget)
@@ -77,10 +82,12 @@ async fn page(desk: &Desk, form: &Form) -> Page {
                 h2 { "Price of a million tokens" }
                 @if models.is_empty() { p.muted { "No agent uses a provider's model, and the built-in answerer is free." } }
                 @for model in &models {
-                    @let [input, output] = names(model);
+                    @let [input, output, cached, cache_write] = names(model);
                     fieldset { legend { code { (model) } } div.pair {
                         (form.field(&input, "Input").optional().placeholder("Not set"))
                         (form.field(&output, "Output").optional().placeholder("Not set"))
+                        (form.field(&cached, "Cached input").optional().placeholder("As input"))
+                        (form.field(&cache_write, "Cache writes").optional().placeholder("As input"))
                     } }
                 }
                 h2 { "WhatsApp" }

@@ -83,6 +83,8 @@ pub fn figures(desk: &Desk, title: &str, totals: &Totals) -> Markup {
             h2 { (title) }
             dl.figures {
                 @for metric in &METRICS { (figure(metric.label, metric.words(totals, currency))) }
+                @if totals.cached_tokens > 0 { (figure("Cached tokens", grouped(totals.cached_tokens))) }
+                @if totals.cache_savings.0 > 0 { (figure("Saved by caching", format!("{} {currency}", totals.cache_savings.rounded()))) }
                 @if totals.whatsapp_messages > 0 { (figure("WhatsApp messages", grouped(totals.whatsapp_messages))) }
             }
         }
