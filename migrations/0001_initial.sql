@@ -235,9 +235,10 @@ CREATE TABLE contacts (
     phone TEXT,
     blocked BOOLEAN NOT NULL DEFAULT FALSE
 ) CLUSTERED;
-CREATE INDEX contacts_by_workspace ON contacts (workspace_id, id);
-CREATE INDEX contacts_by_email ON contacts (email) WHERE email IS NOT NULL;
-CREATE INDEX contacts_by_phone ON contacts (phone) WHERE phone IS NOT NULL;
+-- It holds every column, so that a search reads nothing else.
+CREATE INDEX contacts_by_workspace ON contacts (workspace_id, id, name, email, phone, blocked);
+CREATE INDEX contacts_by_email ON contacts (email, workspace_id, id) WHERE email IS NOT NULL;
+CREATE INDEX contacts_by_phone ON contacts (phone, workspace_id, id) WHERE phone IS NOT NULL;
 
 CREATE TABLE identities (
     id BYTEA PRIMARY KEY,
@@ -255,6 +256,7 @@ CREATE TABLE identities (
     UNIQUE (channel_id, address)
 ) CLUSTERED;
 CREATE INDEX identities_by_contact ON identities (contact_id);
+CREATE INDEX identities_with_email ON identities (workspace_id, reply_email) WHERE reply_email IS NOT NULL;
 CREATE INDEX identities_by_alias ON identities (channel_id, alias) WHERE alias IS NOT NULL;
 
 -- Counts the turns for one sender of mail, across all of their threads.
@@ -312,7 +314,7 @@ CREATE TABLE labels (
     workspace_id BYTEA NOT NULL,
     PRIMARY KEY (conversation_id, label)
 ) CLUSTERED;
-CREATE INDEX labels_by_name ON labels (workspace_id, label);
+CREATE INDEX labels_by_name ON labels (workspace_id, label, conversation_id);
 
 CREATE TABLE typists (
     conversation_id BYTEA NOT NULL REFERENCES conversations,

@@ -27,6 +27,8 @@ pub struct Writing {
     pub files: Vec<Upload>,
     /// It goes first. If the window is closed, the rest waits for the customer's answer.
     pub template: Option<Template>,
+    /// The last message that the writer had read. Left out, the team's draft if there is one, or else the last of all.
+    pub seen: Option<i64>,
 }
 
 /// Checked, and with its files on disk.
@@ -36,6 +38,7 @@ struct Ready {
     files: Vec<Attachment>,
     /// With its text.
     template: Option<(Template, String)>,
+    seen: Option<i64>,
 }
 
 pub struct Recipient {
@@ -147,7 +150,7 @@ async fn prepared<T>(
     gateway: &Gateway,
     workspace: WorkspaceId,
     channel: Option<&Channel>,
-    Writing { text, files: uploads, template }: Writing,
+    Writing { text, files: uploads, template, seen }: Writing,
     work: impl AsyncFnOnce(Ready) -> Result<T>,
 ) -> Result<T> {
     let is_wordless = text.trim().is_empty() && (template.is_some() || !uploads.is_empty());
@@ -162,7 +165,7 @@ async fn prepared<T>(
         gateway.files.put(workspace, &file.file, bytes.into()).await?;
         files.push(file);
     }
-    let result = work(Ready { text, files: files.clone(), template }).await;
+    let result = work(Ready { text, files: files.clone(), template, seen }).await;
     // After a store's error, the message may be there all the same.
     if result.as_ref().is_err_and(|error| !matches!(error, Error::Store(_))) {
         for attachment in files {
@@ -177,13 +180,13 @@ fn send(
     tx: &mut Tx<'_>,
     actor: &Actor,
     conversation: &mut Conversation,
-    Ready { text, files, template }: Ready,
+    Ready { text, files, template, seen }: Ready,
 ) -> Result<Message> {
-    let route = Route::of(tx, conversation)?;
+    let (route, seen) = (Route::of(tx, conversation)?, seen.or(conversation.care.draft_seq).unwrap_or(conversation.last_seq));
     let write = |tx: &mut Tx<'_>, conversation: &mut Conversation, text, extras| {
         let by = (Author::Person, Some(actor.id.clone()));
         let message = thread::reply_with(tx, conversation, route.as_ref(), by, &Reply::from_person(text), extras)?;
-        conversation.person_replied(tx.now);
+        conversation.person_replied(seen, tx.now);
         Ok(message)
     };
     if let Some((template, words)) = template {

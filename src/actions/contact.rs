@@ -65,10 +65,8 @@ pub async fn show(gateway: &Gateway, actor: &Actor, id: ContactId) -> Result<Car
 
 pub async fn edit(gateway: &Arc<Gateway>, actor: &Actor, id: ContactId, details: Details) -> Result<()> {
     let Details { name, email, phone } = details.checked()?;
-    change(gateway, actor, Role::Agent, id, "Edited", move |tx, profile| {
-        Ok(directory::save(tx.c, &Profile { name, email, phone, ..profile })?)
-    })
-    .await
+    change(gateway, actor, Role::Agent, id, "Edited", move |tx, profile| save(tx, &Profile { name, email, phone, ..profile }))
+        .await
 }
 
 pub async fn block(gateway: &Arc<Gateway>, actor: &Actor, id: ContactId, blocked: bool) -> Result<()> {
@@ -93,7 +91,8 @@ pub async fn merge(gateway: &Arc<Gateway>, actor: &Actor, id: ContactId, other: 
 pub async fn erase(gateway: &Arc<Gateway>, actor: &Actor, id: ContactId) -> Result<()> {
     // What their turns cost must be counted before they go.
     usage::catch_up(gateway, Some(actor.acting_as(Role::Admin)?)).await?;
-    change(gateway, actor, Role::Admin, id, "Erased", |tx, profile| Ok(erasure::erase_contact(tx, &profile)?)).await
+    change(gateway, actor, Role::Admin, id, "Erased", |tx, profile| Ok(erasure::erase_contact(tx, &profile)?)).await?;
+    Ok(gateway.store.read(store::erase::scrub).await?)
 }
 
 /// All that is kept about them, notes too. A file's link works for a day.
@@ -121,11 +120,12 @@ pub async fn export(gateway: &Arc<Gateway>, actor: &Actor, id: ContactId) -> Res
     Ok(json!({ "contact": profile, "identities": identities, "conversations": conversations }))
 }
 
-/// A blocked contact's conversations end.
+/// Search finds their conversations by the new details. A blocked contact's conversations end.
 fn save(tx: &mut Tx<'_>, profile: &Profile) -> Result<()> {
     directory::save(tx.c, profile)?;
-    let theirs = directory::conversations(tx.c, profile.id, if profile.blocked { usize::MAX } else { 0 })?;
-    for open in theirs.iter().filter(|it| it.stored_status != Status::Resolved) {
+    let theirs = directory::conversations(tx.c, profile.id, usize::MAX)?;
+    theirs.iter().try_for_each(|it| store::search::enqueue(tx.c, it.id, 1, true))?;
+    for open in theirs.iter().filter(|it| profile.blocked && it.stored_status != Status::Resolved) {
         if let Some(mut conversation) = store::conversation::lock(tx.c, open.workspace, open.id)? {
             thread::silence_team(tx, &mut conversation)?;
             closing::close(tx, &mut conversation, false)?;

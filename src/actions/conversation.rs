@@ -27,6 +27,8 @@ const DRAFTS_PER_MINUTE: usize = 10;
 pub enum Change {
     TakeOver,
     HandBack,
+    /// Refused where the customer was promised a person.
+    HandBackUnlessPromised,
     /// Refused if the customer has written after the message `seen`.
     Resolve {
         seen: Option<i64>,
@@ -43,7 +45,12 @@ pub async fn apply(gateway: &Arc<Gateway>, actor: &Actor, id: ConversationId, wa
     change(gateway, actor, id, move |tx, actor, conversation| {
         match wanted {
             Change::TakeOver => seize(tx, actor, conversation)?,
-            Change::HandBack => hand_back(tx, actor, conversation)?,
+            Change::HandBackUnlessPromised
+                if conversation.care.call.as_ref().is_some_and(|call| call.urgent || call.told_at.is_some()) =>
+            {
+                return Err(Error::Conflict("the customer was promised a person".to_owned()));
+            }
+            Change::HandBack | Change::HandBackUnlessPromised => hand_back(tx, actor, conversation)?,
             Change::Resolve { seen } => resolve(tx, actor, conversation, seen)?,
             Change::Assign(person) => assign(tx, actor, conversation, person)?,
             Change::Snooze(Some(until)) => snooze(tx, actor, conversation, until)?,
@@ -116,7 +123,7 @@ pub(super) fn seize(tx: &mut Tx<'_>, actor: &Actor, conversation: &mut Conversat
 }
 
 fn hand_back(tx: &mut Tx<'_>, actor: &Actor, conversation: &mut Conversation) -> Result<()> {
-    check_latest(tx, conversation)?;
+    check_open(tx, conversation)?;
     if conversation.stored_status == Status::WithPerson {
         // A draft may be under way.
         thread::cancel_turn(tx, conversation)?;
@@ -149,8 +156,8 @@ fn assign(tx: &mut Tx<'_>, actor: &Actor, conversation: &mut Conversation, to: O
     let member = store::person::members(tx.c, conversation.workspace)?.into_iter().find(|(person, _)| person.id == to);
     let (person, _) = member.ok_or_else(|| Error::Invalid("the assignee is not a member of this workspace".to_owned()))?;
     if actor.in_person() != Some(to) {
-        conversation.call_person(&format!("{} assigned it to {}.", actor.called, person.name), tx.now).rings = 0;
-        conversation.unsnooze(tx.now);
+        conversation.call_person(&format!("{} assigned it to {}.", actor.called, person.name), tx.now);
+        conversation.ring_again(tx.now);
     }
     tell(tx, actor, conversation, &format!("assigned it to {}", person.name))
 }
@@ -211,6 +218,7 @@ pub(super) async fn change<T: Send + 'static>(
         let found = store::conversation::lock(tx.c, workspace, id)?.filter(|conversation| !conversation.is_test);
         let mut conversation = found.ok_or_else(|| Error::NotFound("such conversation".to_owned()))?;
         let value = work(tx, &actor, &mut conversation)?;
+        thread::watch_over(tx, &mut conversation)?;
         store::conversation::save(tx.c, &conversation)?;
         Ok(value)
     };

@@ -23,6 +23,7 @@ use crate::store::{self, Conn};
 
 pub const MOST_COUNTED: usize = 1_000;
 const SEARCHED_MESSAGES: usize = 500;
+const SEARCHED_WITH_LABEL: usize = 200;
 const SEARCH_BYTES: usize = 300;
 const LISTED_LABELS: usize = 100;
 const SHOWN_MESSAGES: usize = 100;
@@ -106,7 +107,7 @@ pub async fn select(
     }
     let load = move |c: &mut Conn| {
         let mut found = match (search, view.queue(), me) {
-            (Some(text), ..) => matching(c, id, &text)?,
+            (Some(text), ..) => matching(c, id, &text, &filter)?,
             (None, Some(queue), _) => {
                 return Ok(store::inbox::page(c, id, (queue, &filter), after, most)?.into_iter().map(|it| (it, None)).collect());
             }
@@ -129,9 +130,23 @@ pub async fn select(
     Ok(gateway.store.read(load).await?)
 }
 
-fn matching(c: &mut Conn, workspace: WorkspaceId, text: &str) -> store::Result<Vec<(Conversation, Option<i64>)>> {
+fn matching(
+    c: &mut Conn,
+    workspace: WorkspaceId,
+    text: &str,
+    filter: &Filter,
+) -> store::Result<Vec<(Conversation, Option<i64>)>> {
     let (mut seen, mut found) = (HashSet::new(), Vec::new());
-    for hit in store::search::find(c, workspace, &search_words(&clip(text, SEARCH_BYTES)), SEARCHED_MESSAGES)? {
+    let among =
+        filter.label.as_ref().map(|label| store::inbox::labelled(c, workspace, label, SEARCHED_WITH_LABEL)).transpose()?;
+    for hit in store::search::find(
+        c,
+        workspace,
+        &search_words(&clip(text, SEARCH_BYTES)),
+        filter.channel,
+        among.as_deref(),
+        SEARCHED_MESSAGES,
+    )? {
         if seen.insert(hit.conversation_id) {
             found.extend(store::conversation::find(c, workspace, hit.conversation_id)?.map(|it| (it, Some(hit.seq))));
         }

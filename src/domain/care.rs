@@ -51,6 +51,9 @@ pub struct Care {
     pub draft_seq: Option<i64>,
     #[serde(skip_serializing_if = "is_default")]
     pub locale: Option<String>,
+    /// Set where staff wrote first.
+    #[serde(skip_serializing_if = "is_default")]
+    pub first_asked_at: Option<Timestamp>,
     #[serde(skip_serializing_if = "is_default")]
     pub first_reply_ms: Option<i64>,
     /// A person was called, or came.

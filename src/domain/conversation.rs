@@ -156,6 +156,9 @@ impl Conversation {
 
     /// Returns the message's `seq`.
     pub fn contact_wrote(&mut self, now: Timestamp) -> i64 {
+        if self.last_contact_seq == 0 && self.last_seq > 0 {
+            self.care.first_asked_at = Some(now);
+        }
         self.last_contact_seq = self.next_seq();
         (self.ends_at, self.care.updated_at) = (None, now.millis());
         if self.care.snoozed_until.is_some() {
@@ -194,7 +197,7 @@ impl Conversation {
     pub fn replied(&mut self, now: Timestamp) {
         self.care.updated_at = now.millis();
         if self.last_contact_seq > 0 {
-            self.care.first_reply_ms.get_or_insert(now.millis() - self.created_at.millis());
+            self.care.first_reply_ms.get_or_insert(now.millis() - self.care.first_asked_at.unwrap_or(self.created_at).millis());
         }
     }
 
@@ -235,9 +238,38 @@ impl Conversation {
         self.release();
     }
 
-    pub fn person_replied(&mut self, now: Timestamp) {
-        (self.covered_seq, self.undelivered, self.care.draft_seq) = (self.last_contact_seq, false, None);
-        (self.ends_at, self.care.read_seq) = (Some(now + self.idle_time(IDLE_AFTER_PERSON)), self.last_seq);
+    /// They had read up to `seen`. What the contact wrote after that is still owed an answer.
+    pub fn person_replied(&mut self, seen: i64, now: Timestamp) {
+        (self.covered_seq, self.undelivered, self.care.draft_seq) = (seen.min(self.last_contact_seq), false, None);
+        self.care.read_seq = self.care.read_seq.max(self.covered_seq);
+        if self.covered_seq == self.last_contact_seq {
+            (self.ends_at, self.wake_at) = (Some(now + self.idle_time(IDLE_AFTER_PERSON)), None);
+        }
+    }
+
+    /// The team is silent, and the person who has the conversation owes a reply.
+    pub fn waits_for_its_person(&self) -> bool {
+        self.stored_status == Status::WithPerson && self.ends_at.is_none() && self.care.call.is_none()
+    }
+
+    /// Staff are called at `time` if it still waits then.
+    pub fn expect_reply_by(&mut self, time: Timestamp) {
+        if self.waits_for_its_person() {
+            self.wake_at.get_or_insert(time);
+        }
+    }
+
+    /// For news that staff must hear at once, however often they have been called.
+    pub fn ring_again(&mut self, now: Timestamp) {
+        if let Some(call) = self.care.call.as_mut().filter(|_| !self.is_test) {
+            (call.rings, self.wake_at, self.care.snoozed_until) = (0, Some(now), None);
+        }
+    }
+
+    pub fn make_urgent(&mut self, now: Timestamp) {
+        if self.care.call.as_mut().is_some_and(|call| !std::mem::replace(&mut call.urgent, true)) {
+            self.ring_again(now);
+        }
     }
 
     pub fn hand_back(&mut self, last_reply_seq: i64, now: Timestamp) {

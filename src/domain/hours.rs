@@ -20,7 +20,7 @@ const DAYS_AHEAD: usize = 400;
 pub struct Hours {
     /// Such as `Europe/Berlin`.
     pub time_zone: String,
-    /// From Monday. Each is such as `09:00-12:00, 13:00-17:00`, or empty for a closed day. With all empty, it is always open.
+    /// From Monday. Each is such as `09:00-12:00, 13:00-17:00`, or empty for a closed day. With all empty, every day is open.
     pub week: [String; 7],
     /// Such as `2027-12-25`.
     pub closed_on: Vec<String>,
@@ -75,9 +75,12 @@ impl Hours {
     /// From yesterday's, which may run past midnight.
     fn spans_around(&self, now: Timestamp) -> impl Iterator<Item = Range<Timestamp>> {
         let (today, week) = (self.zoned(now), self.week.each_ref().map(|text| spans(text).unwrap_or_default()));
-        let days = if week.iter().all(Vec::is_empty) { 0 } else { DAYS_AHEAD };
+        let (is_all_day, closed): (_, Vec<Date>) =
+            (week.iter().all(Vec::is_empty), self.closed_on.iter().filter_map(|date| date.parse().ok()).collect());
+        let week = week.map(|day| if is_all_day { vec![(Time::midnight(), Time::midnight())] } else { day });
+        let days = if is_all_day && closed.is_empty() { 0 } else { DAYS_AHEAD };
         let dates = today.date().saturating_sub(1.day()).series(1.day()).take(days);
-        dates.filter(|date| !self.closed_on.contains(&date.to_string())).flat_map(move |date| {
+        dates.filter(move |date| !closed.contains(date)).flat_map(move |date| {
             let at = |date: Date, time| {
                 Some(Timestamp::from_millis(
                     date.to_datetime(time).to_zoned_datetime(today.time_zone().clone()).ok()?.timestamp().as_millisecond(),
@@ -124,6 +127,13 @@ mod tests {
         assert_eq!(hours.door(at("2027-03-26T16:00Z")), Door::ClosedUntil(at("2027-03-29T07:00Z")));
         assert_eq!(hours.door(at("2027-03-29T07:30Z")), Door::OpenUntil(Some(at("2027-03-29T15:00Z"))));
         assert_eq!(hours.door(at("2027-03-31T20:00Z")), Door::ClosedUntil(at("2027-04-02T07:00Z")));
+    }
+
+    #[test]
+    fn a_closed_day_counts_however_it_is_written_and_without_weekly_hours() {
+        let hours = Hours { closed_on: vec!["20271225".to_owned()], ..Hours::default() };
+        assert_eq!(hours.door(at("2027-12-25T10:00Z")), Door::ClosedUntil(at("2027-12-26T00:00Z")));
+        assert_eq!(hours.door(at("2027-12-23T10:00Z")), Door::OpenUntil(Some(at("2027-12-25T00:00Z"))));
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! How a workspace's people work: when, how they are called, and what Sotto says in their name.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -45,6 +46,10 @@ impl Default for Inbox {
 }
 
 impl Inbox {
+    pub fn patience(&self) -> Duration {
+        Duration::from_mins(self.remind_minutes.into())
+    }
+
     pub fn language_of(&self, text: &str, locale: Option<&str>) -> &str {
         language::detect(text, locale.and_then(language::of_tag).unwrap_or(&self.language), self.sentences.keys())
     }

@@ -25,16 +25,22 @@ pub fn phone(typed: &str) -> Result<String, Problem> {
     if typed.contains("E+") {
         return Err(Problem::at("phone", "a spreadsheet has rounded this number; format the column as text, and enter it again"));
     }
-    // "+49 (0)30" has a zero that only callers at home dial.
+    let typed = typed.replace(is_invisible, "");
     let typed = typed.trim().trim_start_matches('\'');
+    // "+49 (0)30" has a zero that only callers at home dial.
     let typed = if typed.starts_with('+') { typed.replace("(0)", "") } else { typed.to_owned() };
-    let plain = typed.replace(|each: char| each.is_whitespace() || "-–./()".contains(each), "");
+    let plain = typed.replace(|each: char| each.is_whitespace() || "-‐‑–./()".contains(each), "");
     let (plus, digits) =
         plain.strip_prefix('+').or(plain.strip_prefix("00")).map_or(("", plain.as_str()), |digits| ("+", digits));
     let is_number = (5..=15).contains(&digits.len()) && digits.bytes().all(|byte| byte.is_ascii_digit());
     is_number
         .then(|| format!("{plus}{digits}"))
         .ok_or_else(|| Problem::at("phone", "this is not a phone number; write it as +49 151 2345678"))
+}
+
+/// Phones put marks of direction around a number that is copied.
+fn is_invisible(character: char) -> bool {
+    matches!(character, '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
 }
 
 /// For the name of a person, a workspace, an agent, a team or a token.

@@ -6,7 +6,7 @@ const DELIMITERS: [u8; 4] = *b",;\t|";
 /// Room for a title and notes above the header.
 const HEADER_WITHIN_ROWS: usize = 20;
 
-/// The columns that are wanted, each with the names that it may have.
+/// The columns that are wanted, each with the names that it may have. Of several, the first with a value counts.
 pub struct Columns<const N: usize> {
     pub names: [&'static [&'static str]; N],
     /// Whether a row that names these columns is the header.
@@ -18,9 +18,15 @@ pub struct Columns<const N: usize> {
 /// With its line. A column that the table lacks is empty.
 pub type Row<const N: usize> = (u64, [String; N]);
 
+pub struct Table<const N: usize> {
+    pub rows: Vec<Row<N>>,
+    /// The names of the other columns.
+    pub ignored: Vec<String>,
+}
+
 impl<const N: usize> Columns<N> {
     /// Without empty rows and repeated headers.
-    pub fn read(&self, text: &str) -> Result<Vec<Row<N>>, String> {
+    pub fn read(&self, text: &str) -> Result<Table<N>, String> {
         // A header of one column reads the same with every separator, so the one that finds the most columns wins.
         let readings = DELIMITERS.into_iter().rev().filter_map(|delimiter| {
             let reader = ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
@@ -45,23 +51,29 @@ impl<const N: usize> Columns<N> {
                     "line {line} has more cells than the header; put quotes around text that holds the separator, with no space before them"
                 ));
             }
-            let cells = places.map(|place| place.and_then(|place| row.get(place)).unwrap_or_default().trim().to_owned());
-            if cells.iter().any(|cell| !cell.is_empty()) && self.places(&row) != Some(places) {
+            let first = |places: &Vec<usize>| {
+                places.iter().filter_map(|place| row.get(*place)).map(str::trim).find(|cell| !cell.is_empty())
+            };
+            let cells = places.each_ref().map(|places| first(places).unwrap_or_default().to_owned());
+            if cells.iter().any(|cell| !cell.is_empty()) && self.places(&row).as_ref() != Some(&places) {
                 found.push((line, cells));
             }
         }
-        Ok(found)
+        let is_ignored =
+            |(place, name): &(usize, &str)| !name.trim().is_empty() && !places.iter().flatten().any(|used| used == place);
+        Ok(Table {
+            rows: found,
+            ignored: header.iter().enumerate().filter(is_ignored).map(|(_, name)| name.trim().to_owned()).collect(),
+        })
     }
 
-    fn places(&self, row: &StringRecord) -> Option<[Option<usize>; N]> {
+    fn places(&self, row: &StringRecord) -> Option<[Vec<usize>; N]> {
         let cells: Vec<_> =
             row.iter().map(|cell| cell.to_lowercase().replace(|each: char| !each.is_alphanumeric(), "")).collect();
-        let place = |names: &[&str]| {
-            cells
-                .iter()
-                .position(|cell| names.iter().any(|name| cell.strip_prefix(name).is_some_and(|end| matches!(end, "" | "s"))))
-        };
-        Some(self.names.map(place)).filter(|places| (self.suffice)(places.map(|place| place.is_some())))
+        let named =
+            |name: &&str| cells.iter().position(|cell| cell.strip_prefix(name).is_some_and(|end| matches!(end, "" | "s")));
+        let places = self.names.map(|names| Vec::from_iter(names.iter().filter_map(named)));
+        (self.suffice)(places.each_ref().map(|places| !places.is_empty())).then_some(places)
     }
 }
 

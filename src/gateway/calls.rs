@@ -31,6 +31,8 @@ fn wake(tx: &mut Tx<'_>, workspace: WorkspaceId, id: ConversationId) -> Result<(
     let Some(mut conversation) = found.filter(|it| it.wake_at.is_some_and(|time| time <= tx.now)) else { return Ok(()) };
     if conversation.care.snoozed_until.take().is_some() {
         conversation.call_person("Its snooze has ended.", tx.now).rings = 0;
+    } else if conversation.waits_for_its_person() {
+        conversation.call_person("The customer waits for whoever took over.", tx.now);
     }
     conversation.wake_at = None;
     let workspace = tx.workspace(&conversation)?;
@@ -41,8 +43,7 @@ fn wake(tx: &mut Tx<'_>, workspace: WorkspaceId, id: ConversationId) -> Result<(
             _ => {
                 ring(tx, &workspace, &conversation, &call)?;
                 call.rings += 1;
-                conversation.wake_at =
-                    (call.rings < MOST_RINGS).then(|| tx.now + Duration::from_mins(inbox.remind_minutes.into()));
+                conversation.wake_at = (call.rings < MOST_RINGS).then(|| tx.now + inbox.patience());
             }
         }
         conversation.care.call = Some(call);
@@ -55,8 +56,8 @@ fn ring(tx: &mut Tx<'_>, workspace: &Workspace, conversation: &Conversation, cal
     if inbox.webhook_url.is_some() {
         jobs::enqueue(tx, workspace.id, &Task::Hook { conversation: conversation.id, is_reminder })?;
     }
-    // Urgent calls have a count of their own, so that the others can't crowd them out.
-    let (limit, hour) = (format!("calls {} {}", workspace.id, call.urgent), Duration::from_hours(1));
+    // Urgent calls and reminders have counts of their own, so that none crowds another out.
+    let (limit, hour) = (format!("calls {} {} {is_reminder}", workspace.id, call.urgent), Duration::from_hours(1));
     if !inbox.mail_staff
         || !tx.gateway.can_mail()
         || store::throttle::attempt(tx.c, &limit, MAILED_CALLS_PER_HOUR, hour, tx.now)?.is_some()

@@ -67,7 +67,10 @@ fn keep(tx: &mut Tx<'_>, conversation: &mut Conversation, commit: &mut Commit) -
     let is_answer = ending.outcome == Outcome::Answered;
     if !commit.is_asked {
         let why = if is_answer { "A draft waits to be sent.".to_owned() } else { reason(ending) };
-        conversation.call_person(&why, tx.now).urgent |= ending.urgent;
+        conversation.call_person(&why, tx.now);
+        if ending.urgent {
+            conversation.make_urgent(tx.now);
+        }
     }
     if !is_answer {
         return thread::notice(tx, conversation, &format!("The team has no draft. {}", reason(ending))).map(Some);

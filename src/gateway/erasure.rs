@@ -36,6 +36,7 @@ pub(super) async fn erase_expired(gateway: Arc<Gateway>) -> Result<()> {
         let (id, before) = (workspace.id, gateway.clock.now().minus(DAY * days));
         usage::catch_up(&gateway, Some(id)).await?;
         while gateway.change(move |tx| erase_older(tx, id, before)).await? {}
+        gateway.store.read(store::erase::scrub).await?;
     }
     Ok(())
 }

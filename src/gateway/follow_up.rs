@@ -23,6 +23,11 @@ pub(super) fn schedule(tx: &mut Tx<'_>, conversation: &Conversation) -> Result<(
     jobs::enqueue_at(tx, conversation.workspace, &Task::FollowUp(conversation.id, conversation.last_seq), tx.now + PATIENCE)
 }
 
+/// From the id of such a mail.
+pub(super) fn chat_of(mail: &str) -> Option<ConversationId> {
+    mail.split('@').next()?.strip_suffix(".chat")?.split('.').next()?.parse().ok()
+}
+
 pub(super) async fn send(gateway: &Arc<Gateway>, workspace: WorkspaceId, id: ConversationId, seq: i64) -> Result<Finish> {
     let Some(setup) = gateway.catalog.get(workspace) else { return Ok(Finish::TryAgain) };
     let load = move |c: &mut Conn| {

@@ -8,7 +8,7 @@ use crate::domain::hours::Door;
 use crate::domain::language::{Sentence, TIME};
 use crate::domain::message::Author;
 use crate::domain::reply::Reply;
-use crate::store::Result;
+use crate::store::{self, Result};
 
 /// Returns what to tell the customer, unless they were told within a day. `custom` is the team's own wording.
 pub(super) fn begin(
@@ -30,11 +30,15 @@ pub(super) fn begin(
         }
     };
     let call = conversation.call_person(reason, now);
-    (call.reason, call.urgent) = (reason.to_owned(), call.urgent || urgent);
-    if !is_test && call.told_at.is_some_and(|told| now.since(told) < DAY) {
+    let is_news = is_test || call.told_at.is_none_or(|told| now.since(told) >= DAY);
+    (call.reason, call.told_at) = (reason.to_owned(), if is_news { Some(now) } else { call.told_at });
+    if urgent {
+        conversation.make_urgent(now);
+    }
+    if !is_news {
         return Ok(None);
     }
-    call.told_at = Some(now);
+    conversation.ring_again(now);
     conversation.handed_off_seq = conversation.last_seq + 1;
     Ok(Some(reply))
 }
@@ -52,7 +56,12 @@ pub(super) fn on_request(tx: &mut Tx<'_>, conversation: &mut Conversation, route
     if !workspace.is_muted(route.channel.id)
         && let Some(reply) = begin(tx, conversation, (REASON, false), custom)?
     {
-        conversation.covered_seq = conversation.last_contact_seq;
+        let unanswered = store::message::from_contact(tx.c, conversation.id, conversation.covered_seq)?;
+        // Outside business hours, the team still takes up what was asked before the click.
+        if conversation.quiet_until.is_some() || unanswered.len() == 1 {
+            conversation.covered_seq = conversation.last_contact_seq;
+        }
+        conversation.end_turn(tx.now);
         thread::reply(tx, conversation, Some(route), (Author::Gateway, None), &reply)?;
     }
     Ok(())

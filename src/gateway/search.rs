@@ -31,7 +31,8 @@ fn index(c: &mut Conn) -> Result<bool> {
         if last.as_ref().is_none_or(|last| last.id != conversation_id) {
             last = store::conversation::get(c, conversation_id)?;
         }
-        let message = store::message::get(c, conversation_id, seq)?.filter(|message| message.author != Author::Gateway);
+        let message =
+            store::message::get(c, conversation_id, seq)?.filter(|message| message.author != Author::Gateway || seq == 1);
         if let Some((conversation, message)) = last.as_ref().zip(message) {
             let words = search_words(&findable(c, conversation, message)?);
             store::search::add(c, conversation, seq, &words)?;
@@ -48,5 +49,8 @@ fn findable(c: &mut Conn, conversation: &Conversation, message: Message) -> Resu
             store::directory::of_identities(c, &[identity])?.into_iter().flat_map(|(_, it)| [it.name, it.email, it.phone]),
         );
     }
-    Ok(texts.into_iter().flatten().fold(message.text, |all, text| all + " " + &text))
+    Ok(texts
+        .into_iter()
+        .flatten()
+        .fold(if message.author == Author::Gateway { String::new() } else { message.text }, |all, text| all + " " + &text))
 }

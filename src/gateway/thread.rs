@@ -146,3 +146,11 @@ pub fn cancel_turn(tx: &mut Tx<'_>, conversation: &Conversation) -> Result<()> {
     let ending = Ending { outcome: Outcome::Cancelled, limit: None, reason: None, urgent: false };
     store::turn::end(tx.c, conversation, &ending, None, tx.now)
 }
+
+/// Nobody is left waiting for a person who has gone.
+pub fn watch_over(tx: &Tx<'_>, conversation: &mut Conversation) -> Result<()> {
+    if conversation.waits_for_its_person() {
+        conversation.expect_reply_by(tx.now + tx.workspace(conversation)?.setup.inbox.patience());
+    }
+    Ok(())
+}

@@ -13,7 +13,7 @@ const COLUMNS: Columns<2> = Columns {
 
 pub(super) fn passages(text: &str) -> Result<Vec<Passage>, String> {
     let (mut passages, mut places) = (Vec::<Passage>::new(), HashMap::new());
-    for (line, [question, answer]) in COLUMNS.read(text)? {
+    for (line, [question, answer]) in COLUMNS.read(text)?.rows {
         if let Some((what, _)) = [("question", &question), ("answer", &answer)].iter().find(|(_, cell)| cell.is_empty()) {
             return Err(format!("line {line} has no {what}; write one, or remove the row"));
         }

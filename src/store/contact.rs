@@ -120,8 +120,12 @@ pub fn move_to(c: &mut Conn, channel: ChannelId, identity: &mut Identity, to: &C
     Ok(())
 }
 
-pub fn set_name(c: &mut Conn, identity: &Identity, name: &str) -> Result<()> {
-    q!(c, update(contacts::table.find(identity.contact)).set(contacts::name.eq(name)).execute(c))?;
+/// A name that they have stands, since staff may have given it.
+pub fn offer_name(c: &mut Conn, identity: &Identity, name: &str) -> Result<()> {
+    q!(
+        c,
+        update(contacts::table.find(identity.contact).filter(contacts::name.is_null())).set(contacts::name.eq(name)).execute(c)
+    )?;
     Ok(())
 }
 

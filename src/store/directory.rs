@@ -55,9 +55,15 @@ pub fn find(c: &mut Conn, workspace: WorkspaceId, id: ContactId) -> Result<Optio
     Ok(q!(c, contacts::table.find(id).filter(contacts::workspace_id.eq(workspace)).get_result(c)).optional()?)
 }
 
+/// The oldest. A spreadsheet drops a number's `+`, so one without it matches too.
 pub fn with_handle(c: &mut Conn, workspace: WorkspaceId, handle: &str) -> Result<Option<Profile>> {
-    let found: Vec<Profile> = q!(c, contacts::table.filter(contacts::email.eq(handle).or(contacts::phone.eq(handle))).load(c))?;
-    Ok(found.into_iter().filter(|it| it.workspace_id == workspace).min_by_key(|it| it.id))
+    let all = contacts::table.filter(contacts::workspace_id.eq(workspace)).order(contacts::id);
+    if handle.contains('@') {
+        return Ok(q!(c, all.filter(contacts::email.eq(handle)).first(c)).optional()?);
+    }
+    let mut with = |number: &str| q!(c, all.filter(contacts::phone.eq(number)).first(c)).optional();
+    let digits = handle.trim_start_matches('+');
+    Ok(with(&format!("+{digits}"))?.or(with(digits)?))
 }
 
 /// Newest first. `text` is part of a name, an address or a number.
@@ -73,7 +79,11 @@ pub fn page(c: &mut Conn, workspace: WorkspaceId, text: &str, before: Option<Con
     let is_named = lower(contacts::name.assume_not_null()).like(lower(typed.as_str())).escape('\\');
     let has_handle =
         contacts::email.like(typed.to_lowercase()).escape('\\').or(contacts::phone.like(typed.replace(' ', "")).escape('\\'));
-    Ok(q!(c, query.filter(is_named.or(has_handle)).load(c))?)
+    let with_email =
+        identities::table.filter(identities::workspace_id.eq(workspace)).filter(identities::reply_email.is_not_null());
+    let gave_it =
+        with_email.filter(identities::reply_email.like(typed.to_lowercase()).escape('\\')).select(identities::contact_id);
+    Ok(q!(c, query.filter(is_named.or(has_handle).or(contacts::id.eq_any(gave_it))).load(c))?)
 }
 
 pub fn identities(c: &mut Conn, contact: ContactId) -> Result<Vec<Identity>> {

@@ -46,3 +46,11 @@ pub fn held_before(c: &mut Conn, workspace: WorkspaceId, time: Timestamp) -> Res
     let old = held::table.filter(held::workspace_id.eq(workspace)).filter(held::created_at.le(time));
     Ok(q!(c, delete(old).returning(held::file).load(c))?.into_iter().map(FileKey).collect())
 }
+
+/// Empties SQLite's log, which keeps old copies of pages. It can't run in a transaction.
+pub fn scrub(c: &mut Conn) -> Result<()> {
+    if let Conn::Sqlite(c) = c {
+        diesel::connection::SimpleConnection::batch_execute(c, "PRAGMA wal_checkpoint(TRUNCATE)")?;
+    }
+    Ok(())
+}

@@ -1,5 +1,7 @@
 //! The inbox's queues, and what staff attach to a conversation.
 
+use std::cmp::Reverse;
+
 use diesel::prelude::*;
 use diesel::{delete, insert_into};
 
@@ -11,6 +13,7 @@ use crate::domain::clock::Timestamp;
 use crate::domain::conversation::{Conversation, IDLE_WHILE_AUTOMATED};
 use crate::domain::id::{ChannelId, ConversationId, PersonId, WorkspaceId};
 
+const FEW: usize = 1_000;
 const OPEN: [Queue; 3] = [Queue::NeedsPerson, Queue::WithPerson, Queue::Automated];
 
 #[derive(Clone, Default)]
@@ -28,6 +31,17 @@ pub fn page(
     most: usize,
 ) -> Result<Vec<Conversation>> {
     let (last_rank, last_id) = after.unwrap_or((i64::MAX, ConversationId::LAST));
+    // A walk down the queue would go far to find those of a rare label.
+    let few = filter.label.as_ref().map(|label| labelled(c, workspace, label, FEW + 1)).transpose()?;
+    if let Some(few) = few.filter(|all| all.len() <= FEW) {
+        let mut found: Vec<Conversation> = q!(c, conversations.filter(id.eq_any(&few)).load(c))?;
+        let fits =
+            |it: &Conversation| it.stored_queue == wanted && filter.channel.is_none_or(|channel| it.channel == Some(channel));
+        found.retain(|it| fits(it) && (it.stored_rank, it.id) < (last_rank, last_id));
+        found.sort_by_key(|it| Reverse((it.stored_rank, it.id)));
+        found.truncate(most);
+        return Ok(found);
+    }
     let query = conversations.filter(workspace_id.eq(workspace)).filter(queue.eq(wanted)).filter(rank.le(last_rank));
     let query = query.filter(rank.lt(last_rank).or(id.lt(last_id))).order((rank.desc(), id.desc())).limit(big(most));
     Ok(q!(c, {
@@ -70,6 +84,12 @@ pub fn lock_idle(c: &mut Conn, workspace: WorkspaceId, now: Timestamp, most: usi
 pub fn lock_ended(c: &mut Conn, workspace: WorkspaceId, time: Timestamp, most: usize) -> Result<Vec<Conversation>> {
     let query = conversations.filter(workspace_id.eq(workspace)).filter(queue.eq_any([Queue::Resolved, Queue::Test]));
     Ok(q!(c, query.filter(rank.le(time.millis())).limit(big(most)), claimed.load(c))?)
+}
+
+/// Newest first.
+pub fn labelled(c: &mut Conn, workspace: WorkspaceId, label: &str, most: usize) -> Result<Vec<ConversationId>> {
+    let named = labels::table.filter(labels::workspace_id.eq(workspace)).filter(labels::label.eq(label));
+    Ok(q!(c, named.order(labels::conversation_id.desc()).limit(big(most)).select(labels::conversation_id).load(c))?)
 }
 
 pub fn labels_of(c: &mut Conn, all: &[ConversationId]) -> Result<Vec<(ConversationId, String)>> {

@@ -3,13 +3,13 @@
 //! Words come from [`crate::domain::text::search_words`], so both find the same, and none holds a quote.
 
 use diesel::prelude::*;
-use diesel::sql_types::{BigInt, Binary, Text};
+use diesel::sql_types::{Array, BigInt, Binary, Nullable, Text};
 use diesel::{delete, insert_into, sql_query};
 
 use super::schema::unindexed;
 use super::{Conn, Result, big};
 use crate::domain::conversation::Conversation;
-use crate::domain::id::{ConversationId, WorkspaceId};
+use crate::domain::id::{ChannelId, ConversationId, WorkspaceId};
 
 #[derive(Clone, Copy, QueryableByName)]
 pub struct Hit {
@@ -19,7 +19,7 @@ pub struct Hit {
     pub seq: i64,
 }
 
-pub(super) fn enqueue(c: &mut Conn, conversation: ConversationId, seq: i64, is_changed: bool) -> Result<()> {
+pub fn enqueue(c: &mut Conn, conversation: ConversationId, seq: i64, is_changed: bool) -> Result<()> {
     let (changed, key) = (unindexed::is_changed.eq(is_changed), unindexed::table.primary_key());
     let row = (unindexed::conversation_id.eq(conversation), unindexed::seq.eq(seq), changed);
     q!(c, insert_into(unindexed::table).values(row).on_conflict(key).do_update().set(changed).execute(c))?;
@@ -43,19 +43,21 @@ pub fn take_backlog(c: &mut Conn, most: usize) -> Result<Vec<Hit>> {
     rows.into_iter().map(take).collect()
 }
 
-pub fn add(c: &mut Conn, Conversation { id, workspace, .. }: &Conversation, seq: i64, words: &str) -> Result<()> {
+pub fn add(c: &mut Conn, Conversation { id, workspace, channel, .. }: &Conversation, seq: i64, words: &str) -> Result<()> {
+    let channel = channel.as_ref().map(word).unwrap_or_default();
     match c {
         Conn::Sqlite(c) => {
-            let row = (fts::words.eq(words), fts::scope.eq(format!("{} {}", word(workspace), word(id))));
+            let row = (fts::words.eq(words), fts::scope.eq(format!("{} {} {channel}", word(workspace), word(id))));
             insert_into(fts::table).values((row, fts::conversation_id.eq(id), fts::seq.eq(seq))).execute(c)
         }
         Conn::Pg(c) => {
             let sql = "INSERT INTO search (workspace_id, conversation_id, seq, words) VALUES ($1, $2, $3, array_to_tsvector(string_to_array($4, ' ')))";
+            let words = format!("{words} @{channel}");
             sql_query(sql)
                 .bind::<Binary, _>(workspace)
                 .bind::<Binary, _>(id)
                 .bind::<BigInt, _>(seq)
-                .bind::<Text, _>(words)
+                .bind::<Text, _>(words.trim())
                 .execute(c)
         }
     }?;
@@ -81,19 +83,32 @@ pub(super) fn remove(c: &mut Conn, conversation: ConversationId, seqs: std::ops:
     Ok(())
 }
 
-/// The newest messages that have all of the words.
-pub fn find(c: &mut Conn, workspace: WorkspaceId, words: &str, most: usize) -> Result<Vec<Hit>> {
+/// The newest messages that have all of the words: on one channel or any, and in some conversations or all.
+pub fn find(
+    c: &mut Conn,
+    workspace: WorkspaceId,
+    words: &str,
+    channel: Option<ChannelId>,
+    among: Option<&[ConversationId]>,
+    most: usize,
+) -> Result<Vec<Hit>> {
     Ok(match c {
-        _ if words.is_empty() => Vec::new(),
+        _ if words.is_empty() || among.is_some_and(<[_]>::is_empty) => Vec::new(),
         Conn::Sqlite(c) => {
-            let terms = format!("scope:{} AND words:(\"{}\")", word(&workspace), words.replace(' ', "\" \""));
+            let among = among.map(|all| Vec::from_iter(all.iter().map(word)).join(" OR "));
+            let scopes = [Some(word(&workspace)), channel.as_ref().map(word), among].into_iter().flatten();
+            let terms = scopes.fold(format!("words:(\"{}\")", words.replace(' ', "\" \"")), |terms, scope| {
+                format!("{terms} AND scope:({scope})")
+            });
             let query = sql_query("SELECT conversation_id, seq FROM search WHERE search MATCH ? ORDER BY rowid DESC LIMIT ?");
             query.bind::<Text, _>(terms).bind::<BigInt, _>(big(most)).load(c)?
         }
         Conn::Pg(c) => {
-            let sql = "SELECT conversation_id, seq FROM search WHERE workspace_id = $1 AND words @@ $2::text::tsquery ORDER BY rowid DESC LIMIT $3";
-            let terms = format!("'{}'", words.replace(' ', "' & '"));
-            sql_query(sql).bind::<Binary, _>(workspace).bind::<Text, _>(terms).bind::<BigInt, _>(big(most)).load(c)?
+            let sql = "SELECT conversation_id, seq FROM search WHERE workspace_id = $1 AND words @@ $2::text::tsquery \
+                AND ($3 IS NULL OR conversation_id = ANY($3)) ORDER BY rowid DESC LIMIT $4";
+            let words = channel.map_or(words.to_owned(), |channel| format!("{words} @{}", word(&channel)));
+            let query = sql_query(sql).bind::<Binary, _>(workspace).bind::<Text, _>(format!("'{}'", words.replace(' ', "' & '")));
+            query.bind::<Nullable<Array<Binary>>, _>(among).bind::<BigInt, _>(big(most)).load(c)?
         }
     })
 }

@@ -60,7 +60,7 @@ async fn staff_hear_by_mail_and_signed_webhook_and_again_until_someone_comes() {
     app.skip(15 * 60);
     assert_eq!(hook.called("", 3).await[2].body["type"], "conversation.still_waiting");
     assert_eq!(smtp.got(3).await[2].subject(), Some("A customer of Acme is still waiting"));
-    app.staff.act("take-over").await;
+    app.staff.write("Here I am", false).await;
     app.skip(15 * 60);
     app.visitor().await.asks_for_a_person().await;
     assert_eq!(hook.called("", 4).await[3].body["data"]["reason"], "The customer asked for a person.");
@@ -73,9 +73,52 @@ async fn the_button_for_a_person_asks_no_model_and_tells_the_customer_once() {
     let mut events = visitor.events(None).await;
     visitor.asks_for_a_person().await;
     visitor.asks_for_a_person().await;
-    assert_eq!(events.next("state").await, json!({ "person": true, "email": false }));
+    assert_eq!(events.next("state").await, json!({ "person": true, "waiting": true, "email": false }));
     assert_eq!(app.converse(&visitor, "Hello?").await, [HAND_OFF]);
     assert!(app.model.all_calls().is_empty());
     app.staff.act("hand-back").await;
     assert_eq!(events.next("state").await["person"], false);
+}
+
+#[tokio::test]
+async fn a_customer_who_waits_for_whoever_took_over_goes_back_into_the_queue() {
+    let app = TestApp::usual().await;
+    let visitor = app.visitor().await;
+    app.converse(&visitor, "Hello").await;
+    app.staff.act("take-over").await;
+    for _ in 0..2 {
+        app.skip(15 * 60);
+        eventually("the call", async || app.staff.listed("", "status").await == ["with_person"]).await;
+        app.staff.write("Sorry", false).await;
+        app.converse(&visitor, "And now?").await;
+        assert_eq!(app.staff.listed("", "id").await.len(), 0);
+    }
+}
+
+#[tokio::test]
+async fn a_call_that_turns_urgent_rings_at_once_and_outlasts_handing_back_the_whole_list() {
+    let (app, hook) = (TestApp::usual().await, Fake::start(|_| String::new(), |_| Answer::new(200, "")));
+    app.staff.set_inbox(json!({ "webhook_url": hook.url })).await;
+    app.model.script("front", [Answer::new(400, ""), tool_calls(&[("hand_off", r#"{"reason": "Stolen", "urgent": true}"#)])]);
+    let visitor = app.visitor().await;
+    app.converse(&visitor, "My card").await;
+    hook.called("", 1).await;
+    app.converse(&visitor, "My card is stolen").await;
+    assert_eq!(hook.called("", 2).await[1].body["data"]["urgent"], true);
+    app.ask("Thanks for the card").await;
+    app.staff.act("resolve").await;
+    app.person("agent").await.post("inbox?q=card", &[("do", "hand-back"), ("all", "true")]).await.says("Handed back 0 of 2");
+}
+
+#[tokio::test]
+async fn on_a_closed_day_the_button_leaves_the_question_before_it_to_the_team() {
+    let app = TestApp::usual().await;
+    let days = [0, 86_400_000].map(|ms| jiff::Timestamp::from_millisecond(app.now() + ms).unwrap().strftime("%F").to_string());
+    app.staff.set_inbox(json!({ "hours": { "closed_on": days } })).await;
+    app.model.script("front", [Answer::never()]);
+    let visitor = app.visitor().await;
+    visitor.says("Do you ship abroad?").await;
+    app.model.called("front", 1).await;
+    visitor.asks_for_a_person().await;
+    assert_eq!(visitor.answered(2).await[1], "Words of front.");
 }

@@ -173,3 +173,15 @@ async fn saved_replies_are_kept_renamed_and_offered() {
     assert_eq!(agent.get(&app.thread().await).await.attributes("#saved-replies option", "data-text"), ["Thank you!"]);
     agent.submit(&agent.get("saved-replies").await, "form.sheet", &[]).await.says("No saved replies");
 }
+
+#[tokio::test]
+async fn sending_a_draft_does_not_cover_what_the_customer_wrote_after_it() {
+    let app = TestApp::start(&(team(&[], "") + "drafts = true")).await;
+    let (agent, visitor) = (app.person("agent").await, app.visitor().await);
+    app.converse(&visitor, "Where is my order?").await;
+    app.converse(&visitor, "Also cancel my subscription").await;
+    agent.write(&(app.thread().await + "/messages"), &[("kind", "reply"), ("text", "On its way"), ("seen", "2")]).await;
+    app.settle().await;
+    assert_eq!(app.heard(), "Also cancel my subscription");
+    assert_eq!(app.staff.listed("", "reason").await, ["A draft waits to be sent."]);
+}

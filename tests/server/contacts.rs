@@ -41,6 +41,8 @@ async fn merged_contacts_have_one_page_one_export_and_one_erasure() {
     assert_eq!((app.staff.listed("q=zebra", "id").await.len(), app.staff.held().await), (1, json!([])));
     assert_eq!((visitor.history().await.ok()["items"].take(), admin.get(&chatter).await.status), (json!([]), 404));
     eventually("the files to go", async || stored_files(&app) == 0).await;
+    let holds = |file: &std::path::PathBuf| String::from_utf8_lossy(&std::fs::read(file).unwrap()).contains("passport");
+    assert_eq!(files(&app.home.path("data")).into_iter().find(holds), None);
     assert!(!admin.get("audit").await.says("Erased a contact").has("Sam"));
     assert_eq!(app.converse(&visitor, "Hello again").await.len(), 1);
     assert_eq!(events.next("message").await["text"], "Hello again");
@@ -79,4 +81,13 @@ async fn retention_erases_what_ended_long_ago_and_nothing_that_is_open() {
     assert_eq!(column(&app.staff.conversations().await, "status"), ["resolved", "needs_person"]);
     assert_eq!(column(&app.staff.get("/contacts").await.ok()["items"], "id").len(), 2);
     assert_eq!(app.staff.listed("q=old", "id").await.len(), 0);
+}
+
+#[tokio::test]
+async fn a_name_that_staff_gave_is_found_and_outlasts_the_platforms() {
+    let app = TestApp::on_mail("").await;
+    app.gets_mail(mail(&[("From", "Sam <sam@mail.example>")], "Hello")).await;
+    app.staff.call("PUT", &format!("/{}", newest(&app).await), json!({ "name": "Samantha Lee" })).await.ok();
+    app.gets_mail(mail(&[("From", "Sam <sam@mail.example>")], "Another thread")).await;
+    assert_eq!(app.staff.listed("q=samantha", "id").await.len(), 2);
 }

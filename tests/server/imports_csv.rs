@@ -47,3 +47,16 @@ async fn saved_replies_import_through_the_console() {
     app.person("admin").await.upload("saved-replies/import", form).await.says("Imported 1 row");
     assert_eq!(app.staff.get("/saved-replies").await.ok()["items"], json!([{ "title": "bye", "text": "Thanks,\nbye" }]));
 }
+
+#[tokio::test]
+async fn other_programs_headers_are_read_and_unknown_columns_are_named() {
+    let app = TestApp::on_meta("whatsapp", "").await;
+    for (file, ignored) in [
+        ("Vorname;Name;Telefon;Mobil;Firma\nSam;Lee;;4915100000001;Acme", json!(["Firma"])),
+        ("Name,Given Name,Family Name,Phone 1 - Value\nSam Lee,Sam,Lee,\u{202a}+49 151 00000001\u{202c}", json!([])),
+    ] {
+        assert_eq!(import(&app, "contacts", file).await.ok()["ignored"], ignored);
+        app.whatsapp_gets(&crate::support::meta::text("Hello")).await;
+        assert_eq!(column(&app.staff.get("/contacts").await.ok()["items"], "name"), ["Sam Lee"]);
+    }
+}

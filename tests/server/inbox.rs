@@ -162,3 +162,16 @@ async fn held_mail_has_a_page() {
     let page = agent.get("held").await.says("sam@mail.example");
     assert!(agent.get(&page.attributes(".rows a", "href")[0]).await.html.contains("I am away"));
 }
+
+#[tokio::test]
+async fn a_filtered_search_finds_what_hundreds_of_newer_matches_bury() {
+    let app = TestApp::on_meta("whatsapp", "").await;
+    app.ask("A refund").await;
+    app.staff.call("PUT", &format!("{}/labels", app.staff.newest().await), json!({ "labels": ["vip"] })).await.ok();
+    app.staff.listed("q=refund", "id").await;
+    app.whatsapp_delivers("messages", json!({ "messages": Vec::from_iter((0..510).map(|_| text("refund"))) })).await;
+    eventually("the index", async || app.staff.listed("q=refund", "channel").await == ["whatsapp"]).await;
+    for query in ["q=refund&channel=web", "q=refund&label=vip"] {
+        assert_eq!(app.staff.listed(query, "channel").await, ["web"]);
+    }
+}

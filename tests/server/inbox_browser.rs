@@ -39,6 +39,9 @@ async fn from_a_question_through_a_hand_off_and_back_to_the_rating_all_text_stay
     staff.until("window.told === 'A customer needs a person' && all('#rows li').length").await;
     staff.press("j").await;
     assert!(staff.shows(".call", 1).await[0].ends_with(HOSTILE));
+    staff.page.find_element("[value=note]").await.unwrap().click().await.unwrap();
+    staff.press("r").await;
+    assert_eq!(staff.eval("[all('#writer')[0].kind.value, all('#text')[0].value]").await, json!(["note", "r"]));
     write(&staff, "n", "Only for us").await;
     write(&staff, "r", &format!("Reply {HOSTILE}")).await;
     assert_eq!(visitor.shows(".support .words", 3).await[1..], [HAND_OFF.to_owned(), format!("Reply {HOSTILE}")]);

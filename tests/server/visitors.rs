@@ -51,7 +51,9 @@ async fn a_visitor_who_left_an_address_gets_by_mail_what_they_have_not_seen() {
     assert_eq!(mail.body_text(0).unwrap().trim().replace('\r', ""), "Missed\n\nAlso missed");
     assert_eq!(mail.to().unwrap().first().unwrap().address(), Some("sam@mail.example"));
     eventually("the notice", async || app.staff.messages().await.to_string().contains("was mailed to")).await;
-    assert_eq!(app.smtp.mails().len(), 1);
+    assert_eq!(column(&app.staff.get("/contacts?q=sam@").await.ok()["items"], "id").len(), 1);
+    app.gets_mail(crate::support::mail::mail(&[("In-Reply-To", &app.last_mail_id())], "A refund, please")).await;
+    assert_eq!((app.smtp.mails().len(), app.staff.listed("", "channel").await), (1, vec!["email".to_owned()]));
 }
 
 #[tokio::test]

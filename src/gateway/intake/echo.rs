@@ -38,6 +38,6 @@ pub(super) fn receive(
     let message = Message::new(conversation.next_seq(), Author::Person, text, tx.now);
     content::insert(tx, &conversation, message, Origin { id: &id, digest: None }, files)?;
     conversation.replied(tx.now);
-    conversation.person_replied(tx.now);
+    conversation.person_replied(conversation.last_seq, tx.now);
     store::conversation::save(tx.c, &conversation)
 }

@@ -16,6 +16,7 @@ use crate::gateway::{Tx, claim, hand_off};
 use crate::store::message::{Origin, Version};
 use crate::store::{self, Result};
 
+const ANSWERS_CHAT: &str = "A web chat's visitor has answered the reply that was mailed to them.";
 const LOST_ORIGINAL: &str = "The customer edited a message that the gateway does not have.";
 
 pub(super) struct Messages<'a> {
@@ -55,12 +56,16 @@ impl<'a> Messages<'a> {
             Some((conversation, _)) => conversation,
             None => threading::conversation(tx, channel, &identity, thread)?,
         };
-        if let Some(name) =
-            inbound.contact.name.as_ref().filter(|_| conversation.last_contact_seq == 0 && conversation.number > 1)
+        if let Some(name) = inbound
+            .contact
+            .name
+            .as_ref()
+            .filter(|_| conversation.last_contact_seq == 0 && conversation.last_seq + conversation.number > 1)
         {
-            store::contact::set_name(tx.c, &identity, name)?;
+            store::contact::offer_name(tx.c, &identity, name)?;
         }
 
+        let chat = if thread.is_none() { threading::mailed_chat(tx.c, channel, &inbound)? } else { None };
         let text = content::words(tx.c, channel, &identity, &inbound, thread.is_some())?;
         let message = Message::new(conversation.contact_wrote(tx.now), Author::Contact, text, tx.now);
         let message = Message { edited_at: inbound.edited_at, verified: inbound.verified, ..message };
@@ -74,6 +79,10 @@ impl<'a> Messages<'a> {
             // Nothing is lost, and nobody is disturbed.
             thread::cancel_turn(tx, &conversation)?;
             conversation.resolve(tx.now);
+        } else if let Some(chat) = chat {
+            conversation.take_over();
+            conversation.assignee = chat.assignee;
+            conversation.call_person(ANSWERS_CHAT, tx.now);
         } else if let Some(reason) = inbound.for_people {
             leave_to_people(tx, &mut conversation, reason)?;
         } else if inbound.asks_for_person {
@@ -89,6 +98,7 @@ impl<'a> Messages<'a> {
         if let Some(wait) = anonymous.and_then(|address| tx.gateway.anonymous.count(self.channel.id, address)) {
             conversation.limited_until = Some(tx.now + wait);
         }
+        thread::watch_over(tx, &mut conversation)?;
         route.announce(tx);
         claim::if_waiting(tx, &mut conversation, route)?;
         store::conversation::save(tx.c, &conversation)

@@ -3,8 +3,8 @@
 use channels::Inbound;
 
 use crate::domain::conversation::{Conversation, Status};
-use crate::gateway::Tx;
 use crate::gateway::channel::Channel;
+use crate::gateway::{Tx, follow_up};
 use crate::store::contact::Identity;
 use crate::store::{self, Conn, Result};
 
@@ -24,6 +24,16 @@ pub(super) fn thread_of(c: &mut Conn, channel: &Channel, identity: &Identity, in
         }
     }
     Ok(None)
+}
+
+/// The web chat whose reply was mailed to this sender, if this mail answers that one.
+pub(super) fn mailed_chat(c: &mut Conn, channel: &Channel, inbound: &Inbound) -> Result<Option<Conversation>> {
+    let mut follows = inbound.mail.iter().flat_map(|mail| &mail.follows);
+    let Some(id) = follows.find_map(|id| follow_up::chat_of(id)) else { return Ok(None) };
+    let found = store::conversation::find(c, channel.workspace, id)?;
+    let visitor =
+        found.as_ref().and_then(|it| it.identity).map(|it| store::contact::get(c, channel.workspace, it)).transpose()?;
+    Ok(found.filter(|_| visitor.is_some_and(|it| it.reply_email.as_ref() == Some(&inbound.contact.address))))
 }
 
 /// The thread's open conversation, locked, or else a new one.

@@ -5,9 +5,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::conversations::{ConversationView, view};
-use super::inbox::Count;
 use super::{Body, Done, Page, Paging};
 use crate::actions::contact::{self as action, Card, Details};
+use crate::actions::import::Imported;
 use crate::actions::{self, Actor};
 use crate::domain::id::ContactId;
 use crate::store::directory::Profile;
@@ -78,6 +78,6 @@ pub async fn export(actor: Actor, one: Path<One>, site: Data<Site>) -> HttpResul
     Ok(HttpResponse::Ok().content_type("application/json").insert_header(name).body(format!("{whole:#}")))
 }
 
-pub(super) async fn import(actor: Actor, form: Uploaded, site: Data<Site>) -> HttpResult<Json<Count>> {
-    Ok(Json(Count { count: actions::import::contacts(&site.gateway, &actor, form.only_file()?).await? }))
+pub(super) async fn import(actor: Actor, form: Uploaded, site: Data<Site>) -> HttpResult<Json<Imported>> {
+    Ok(Json(actions::import::contacts(&site.gateway, &actor, form.only_file()?).await?))
 }

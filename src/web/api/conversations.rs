@@ -120,8 +120,12 @@ pub(super) async fn start(
     site: Data<Site>,
 ) -> HttpResult<(Json<ConversationView>, StatusCode)> {
     let NewConversation { channel, to, subject, text, template } = new.0;
-    let started =
-        compose::start(&site.gateway, &actor, Recipient { channel, to, subject }, Writing { text, template, files: Vec::new() });
+    let started = compose::start(
+        &site.gateway,
+        &actor,
+        Recipient { channel, to, subject },
+        Writing { text, template, files: Vec::new(), seen: None },
+    );
     Ok((shown(&site, started.await?).await?, StatusCode::CREATED))
 }
 

@@ -20,7 +20,7 @@ pub(super) struct Chosen {
 
 #[derive(Serialize, JsonSchema)]
 pub(super) struct Count {
-    pub count: usize,
+    count: usize,
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -72,7 +72,7 @@ pub(super) async fn list(
 
 pub(super) async fn write(actor: Actor, one: Path<One>, message: Body<NewMessage>, site: Data<Site>) -> Created {
     let NewMessage { text, template, private } = message.0;
-    add(&actor, &one, Writing { text, template, files: Vec::new() }, private, &site).await
+    add(&actor, &one, Writing { text, template, files: Vec::new(), seen: None }, private, &site).await
 }
 
 pub(super) async fn write_with_files(actor: Actor, one: Path<One>, form: Uploaded, site: Data<Site>) -> Created {
@@ -81,7 +81,7 @@ pub(super) async fn write_with_files(actor: Actor, one: Path<One>, form: Uploade
         .and_then(|it| it.parse().ok())
         .ok_or_else(|| HttpError::bad_request("set `private` to true or false"))?;
     let text = form.field("text").unwrap_or_default().to_owned();
-    add(&actor, &one, Writing { text, template: None, files: form.files }, private, &site).await
+    add(&actor, &one, Writing { text, template: None, files: form.files, seen: None }, private, &site).await
 }
 
 async fn add(actor: &Actor, one: &One, writing: Writing, private: bool, site: &Site) -> Created {

@@ -2,8 +2,8 @@ use actix_web::web::{Data, Json, Query};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::inbox::Count;
 use super::{Body, Done, Page};
+use crate::actions::import::Imported;
 use crate::actions::{self, Actor, saved_reply as action};
 use crate::store::saved_reply::SavedReply;
 use crate::web::Site;
@@ -27,6 +27,6 @@ pub(super) async fn remove(actor: Actor, which: Query<Titled>, site: Data<Site>)
     Ok(action::remove(&site.gateway, &actor, which.0.title).await.map(|()| Done)?)
 }
 
-pub(super) async fn import(actor: Actor, form: Uploaded, site: Data<Site>) -> HttpResult<Json<Count>> {
-    Ok(Json(Count { count: actions::import::saved_replies(&site.gateway, &actor, form.only_file()?).await? }))
+pub(super) async fn import(actor: Actor, form: Uploaded, site: Data<Site>) -> HttpResult<Json<Imported>> {
+    Ok(Json(actions::import::saved_replies(&site.gateway, &actor, form.only_file()?).await?))
 }

@@ -12,7 +12,6 @@ use crate::domain::clock::Timestamp;
 use crate::domain::conversation::{Conversation, Status};
 use crate::domain::language::Sentence;
 use crate::domain::message::{Author, Message};
-use crate::domain::plan::Responder;
 use crate::gateway::Gateway;
 use crate::gateway::voice::Voice;
 use crate::store::{self, Conn, Result};
@@ -61,6 +60,8 @@ struct Rating {
 pub(super) struct State {
     /// A person has been called, or has come.
     person: bool,
+    /// Nobody has come yet.
+    waiting: bool,
     /// They have given an address.
     email: bool,
 }
@@ -82,10 +83,8 @@ pub(super) async fn after(gateway: &Arc<Gateway>, visitor: &Visitor, cursor: Cur
         let conversations = store::conversation::of_identity(c, workspace, identity, (cursor.conversation, i64::MAX), most)?;
         if let Some(last) = conversations.first() {
             feed.end = Cursor { conversation: last.number, seq: last.last_seq };
-            let is_told = last.care.call.as_ref().is_some_and(|call| call.told_at.is_some())
-                || channel.setup.responder == Responder::People;
-            let status = last.status(inner.clock.now());
-            feed.state.person = status == Status::WithPerson || (status == Status::NeedsPerson && is_told);
+            feed.state.waiting = last.care.call.is_some() && last.stored_status == Status::NeedsPerson;
+            feed.state.person = feed.state.waiting || last.status(inner.clock.now()) == Status::WithPerson;
             feed.state.email = feed.state.person && store::contact::get(c, workspace, identity)?.reply_email.is_some();
         }
         for conversation in conversations {

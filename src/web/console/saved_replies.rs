@@ -2,7 +2,7 @@ use maud::html;
 
 use super::Page;
 use super::form::Form;
-use super::parts::{back, confirm, counted, empty, heading, import_card, with_query};
+use super::parts::{back, confirm, empty, heading, import_card, with_query};
 use super::visit::Desk;
 use crate::actions::{self, saved_reply as action};
 use crate::domain::problem::Problem;
@@ -44,7 +44,7 @@ pub(super) async fn remove(desk: Desk) -> Page {
 
 pub(super) async fn import(desk: Desk, form: Uploaded) -> Page {
     let imported = actions::import::saved_replies(&desk.gateway, &desk.actor, form.only_file()?).await;
-    let notice = format!("Imported {}", counted(*imported.as_ref().unwrap_or(&0), "row"));
+    let notice = imported.as_ref().map(ToString::to_string).unwrap_or_default();
     desk.report(imported, &desk.url(HERE), &notice)
 }
 

@@ -36,10 +36,11 @@ class Chat extends HTMLElement {
   #log = element('div', { role: 'log' });
   #unsent = element('div');
   #typing = element('p', { class: 'typing', hidden: '', role: 'status' }, element('i'), element('i'), element('i'));
+  #waiting = element('p', { class: 'aside', role: 'status' });
   #thread = element(
     'div',
     { class: 'thread', tabindex: '0' },
-    element('div', {}, this.#greeting, this.#questions, this.#log, this.#unsent, this.#typing),
+    element('div', {}, this.#greeting, this.#questions, this.#log, this.#unsent, this.#typing, this.#waiting),
   );
   #notice = element('p', { class: 'notice', role: 'alert' });
   #frame = element('div', { class: 'frame', hidden: '' });
@@ -264,8 +265,10 @@ class Chat extends HTMLElement {
       [this.#questions.hidden, this.#lastReply, this.#notice.textContent] = [false, '', ''];
     }
     if (type === 'online' && this.#notice.textContent === this.#say('offline')) this.#notice.textContent = '';
-    if (['online', 'reset', 'state'].includes(type))
+    if (['online', 'reset', 'state'].includes(type)) {
       [this.#person.hidden, this.#email.hidden] = [!!data?.person, !data?.person || data.email];
+      this.#waiting.textContent = data?.waiting ? this.#say('waiting') : '';
+    }
     this.dispatchEvent(new CustomEvent(`sotto:${type}`, { detail: data?.typing ?? data }));
   }
 

@@ -20,6 +20,7 @@ const WORDS = {
   point: ['Point at a part of the page', 'Señalar una parte de la página', 'Apontar uma parte da página', 'Montrer une partie de la page', 'Auf eine Stelle der Seite zeigen', 'الإشارة إلى جزء من الصفحة'],
   pointing: ['Choose a part of the page. Esc cancels.', 'Elige una parte de la página. Esc cancela.', 'Escolha uma parte da página. Esc cancela.', 'Choisissez une partie de la page. Échap annule.', 'Wählen Sie eine Stelle der Seite. Esc bricht ab.', 'اختر جزءًا من الصفحة. اضغط Esc للإلغاء.'],
   email: ['Your email, in case you leave', 'Tu correo, por si te vas', 'Seu e-mail, caso você saia', 'Votre e-mail, si vous partez', 'Ihre E-Mail, falls Sie gehen', 'بريدك الإلكتروني إن غادرت'],
+  waiting: ['Waiting for a person', 'Esperando a una persona', 'Aguardando uma pessoa', 'En attente d’une personne', 'Warten auf einen Menschen', 'في انتظار أحد الموظفين'],
   save: ['Save', 'Guardar', 'Salvar', 'Enregistrer', 'Speichern', 'حفظ'],
   saved: ['If you leave, we will reply by email.', 'Si te vas, te responderemos por correo.', 'Se você sair, responderemos por e-mail.', 'Si vous partez, nous répondrons par e-mail.', 'Wenn Sie gehen, antworten wir per E-Mail.', 'إذا غادرت فسنرد عبر البريد الإلكتروني.'],
   offline: ['Reconnecting…', 'Reconectando…', 'Reconectando…', 'Reconnexion…', 'Verbindung wird hergestellt…', 'جارٍ إعادة الاتصال…'],

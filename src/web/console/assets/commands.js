@@ -67,7 +67,7 @@ function startCommands(bar) {
     const target = event.composedPath()[0];
     const isTyping =
       event.isComposing ||
-      (target instanceof Element && target.matches('input:not([type=checkbox], [type=radio]), textarea, select'));
+      (target instanceof Element && target.matches('input:not([type=checkbox], [type=radio]), textarea, select, #writer *'));
     const hasModifier = event.ctrlKey || event.metaKey || event.altKey;
     const isSingleKey = !isTyping && !hasModifier && document.documentElement.dataset.singleKeys !== 'off';
     const isSequence = last.key === 'g' && event.timeStamp - last.at < SEQUENCE_MS;

@@ -80,7 +80,11 @@ function startWriter(form) {
     typedAt = timeStamp;
     fetch(form.dataset.typing ?? '', { method: 'POST' }).catch(() => {});
   });
-  text.addEventListener('keydown', (event) => event.key === 'Escape' && text.blur());
+  form.addEventListener('keydown', ({ key, target }) => key === 'Escape' && target instanceof HTMLElement && target.blur());
+  // What is typed next must land in the box. An arrow key's click has no count, and leaves the focus alone.
+  form.addEventListener('click', ({ target, detail }) => {
+    if (detail && target instanceof Element && target.closest('[type=radio], button')) text.focus();
+  });
   text.addEventListener('paste', (event) => receive(event, event.clipboardData));
   form.addEventListener('dragover', (event) => event.preventDefault());
   form.addEventListener('drop', (event) => receive(event, event.dataTransfer));

@@ -5,7 +5,7 @@ pub mod page;
 use maud::{Markup, html};
 
 use super::Page;
-use super::parts::{avatar, badge, counted, empty, heading, import_card, with_query};
+use super::parts::{avatar, badge, empty, heading, import_card, with_query};
 use super::visit::Desk;
 use crate::actions;
 use crate::store::directory::Profile;
@@ -34,7 +34,7 @@ pub(super) async fn list(desk: Desk) -> Page {
 
 pub(super) async fn import(desk: Desk, form: Uploaded) -> Page {
     let imported = actions::import::contacts(&desk.gateway, &desk.actor, form.only_file()?).await;
-    let notice = format!("Imported {}", counted(*imported.as_ref().unwrap_or(&0), "contact"));
+    let notice = imported.as_ref().map(ToString::to_string).unwrap_or_default();
     desk.report(imported, &desk.url("contacts"), &notice)
 }
 

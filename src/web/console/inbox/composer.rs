@@ -23,7 +23,7 @@ const WARN_BEFORE: Duration = Duration::from_hours(4);
 
 pub async fn send(desk: Desk, Uploaded { fields, files }: Uploaded) -> Page {
     let (id, form) = (desk.id::<ConversationId>()?, Form::typed(fields));
-    let writing = Writing { text: form.text("text"), files, template: templates::chosen(&form) };
+    let writing = Writing { text: form.text("text"), files, template: templates::chosen(&form), seen: form.optional("seen")? };
     let sent = match form.get("kind") {
         "reply" => compose::reply(&desk.gateway, &desk.actor, id, writing).await,
         _ => compose::add_note(&desk.gateway, &desk.actor, id, writing).await,
@@ -47,6 +47,7 @@ pub(super) fn form(open: &Open<'_>, form: &Form, saved: &[SavedReply]) -> Markup
             p.caption #activity role="status" { (activity(open)) }
             form #ask method="post" action=(open.url) { input type="hidden" name="do" value="draft"; }
             form.writer #writer method="post" action=(path("messages")) enctype="multipart/form-data" data-conversation=(it.id) data-typing=(path("typing")) {
+                input #seen type="hidden" name="seen" value=(it.last_seq);
                 div.kinds #kinds role="radiogroup" aria-label="What to write" {
                     label { input type="radio" name="kind" value="reply" checked[!is_note] data-key="r"; "Reply" }
                     label { input type="radio" name="kind" value="note" checked[is_note] data-key="n"; "Note" }

@@ -17,6 +17,7 @@ const NEIGHBOURS: usize = 50;
 fn wanted(desk: &Desk, form: &Form) -> actions::Result<Change> {
     Ok(match form.get("do") {
         "take-over" => Change::TakeOver,
+        "hand-back" if form.is_on("all") => Change::HandBackUnlessPromised,
         "hand-back" => Change::HandBack,
         "resolve" => Change::Resolve { seen: form.optional("seen")? },
         "assign" => Change::Assign(form.optional("person")?),
@@ -65,7 +66,8 @@ pub async fn in_bulk(desk: Desk, form: Form) -> Page {
     };
     let count = action::apply_to_all(&desk.gateway, &desk.actor, &ids, &wanted(&desk, &form)?).await?;
     let deed = if form.get("do") == "resolve" { "Resolved" } else { "Handed back" };
-    Ok(desk.go(&address(&desk, "", &chosen), &format!("{deed} {count} of {}", counted(ids.len(), "conversation"))))
+    let rest = if count < ids.len() { ". The others have ended, or were promised a person" } else { "" };
+    Ok(desk.go(&address(&desk, "", &chosen), &format!("{deed} {count} of {}{rest}", counted(ids.len(), "conversation"))))
 }
 
 pub async fn pause(desk: Desk, form: Form) -> Page {

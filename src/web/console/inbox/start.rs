@@ -19,7 +19,7 @@ pub async fn show(desk: Desk) -> Page {
 pub async fn submit(desk: Desk, Uploaded { fields, files }: Uploaded) -> Page {
     let form = Form::typed(fields);
     let recipient = Recipient { channel: form.text("channel"), to: form.text("to"), subject: form.text("subject") };
-    let writing = Writing { text: form.text("text"), files, template: templates::chosen(&form) };
+    let writing = Writing { text: form.text("text"), files, template: templates::chosen(&form), seen: None };
     let started = compose::start(&desk.gateway, &desk.actor, recipient, writing).await;
     form.conclude(started.map(|it| redirect(&desk.url(format!("inbox/{}?view=mine", it.id)))), async |form| {
         page(&desk, form).await
