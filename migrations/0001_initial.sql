@@ -235,10 +235,10 @@ CREATE TABLE contacts (
     phone TEXT,
     blocked BOOLEAN NOT NULL DEFAULT FALSE
 ) CLUSTERED;
--- It holds every column, so that a search reads nothing else.
+-- The first holds every column, so that a search reads nothing else. The others do too, or SQLite would prefer the first to them.
 CREATE INDEX contacts_by_workspace ON contacts (workspace_id, id, name, email, phone, blocked);
-CREATE INDEX contacts_by_email ON contacts (email, workspace_id, id) WHERE email IS NOT NULL;
-CREATE INDEX contacts_by_phone ON contacts (phone, workspace_id, id) WHERE phone IS NOT NULL;
+CREATE INDEX contacts_by_email ON contacts (email, workspace_id, id, name, phone, blocked) WHERE email IS NOT NULL;
+CREATE INDEX contacts_by_phone ON contacts (phone, workspace_id, id, name, email, blocked) WHERE phone IS NOT NULL;
 
 CREATE TABLE identities (
     id BYTEA PRIMARY KEY,

@@ -159,7 +159,7 @@ async fn a_server_that_goes_silent_is_left_and_all_mail_is_answered_once() {
     (1..3).for_each(|number| server.deliver(&from(number), 0));
     app.skip(31);
     each_answered_once(&app, 3).await;
-    assert_eq!(server.logins(), 2);
+    assert_eq!(server.logins(), 3, "two for the inbox, and one for the Sent folder");
 }
 
 #[tokio::test]
