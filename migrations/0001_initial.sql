@@ -28,7 +28,11 @@ CREATE TABLE terms (
     workspace_id BYTEA PRIMARY KEY REFERENCES workspaces,
     gates TEXT NOT NULL,
     budget TEXT NOT NULL,
-    inbox TEXT NOT NULL
+    inbox TEXT NOT NULL,
+    embedding TEXT NOT NULL,
+    toolbox TEXT NOT NULL,
+    -- The toolbox's, encrypted.
+    headers BYTEA NOT NULL
 );
 
 CREATE TABLE people (
@@ -101,20 +105,38 @@ CREATE TABLE providers (
     PRIMARY KEY (workspace_id, key)
 );
 
-CREATE TABLE sources (
-    id BYTEA PRIMARY KEY,
+-- A passage and a source take their ids from their content, so the versions of a source share what has not changed.
+CREATE TABLE passages (
     workspace_id BYTEA NOT NULL REFERENCES workspaces,
-    digest BYTEA NOT NULL,
-    UNIQUE (workspace_id, digest)
+    id BYTEA NOT NULL,
+    body TEXT NOT NULL,
+    PRIMARY KEY (workspace_id, id)
 );
 
-CREATE TABLE passages (
-    source_id BYTEA NOT NULL REFERENCES sources,
-    position BIGINT NOT NULL,
+CREATE TABLE sources (
     workspace_id BYTEA NOT NULL,
-    titles TEXT NOT NULL,
-    text TEXT NOT NULL,
-    PRIMARY KEY (source_id, position)
+    id BYTEA NOT NULL,
+    position BIGINT NOT NULL,
+    passage_id BYTEA NOT NULL,
+    PRIMARY KEY (workspace_id, id, position)
+) CLUSTERED;
+
+CREATE TABLE vectors (
+    workspace_id BYTEA NOT NULL REFERENCES workspaces,
+    model TEXT NOT NULL,
+    passage_id BYTEA NOT NULL,
+    vector BYTEA NOT NULL,
+    PRIMARY KEY (workspace_id, model, passage_id)
+);
+
+-- The last try at reading a file or a site into an agent's knowledge.
+CREATE TABLE imports (
+    id BYTEA PRIMARY KEY,
+    workspace_id BYTEA NOT NULL REFERENCES workspaces,
+    agent TEXT NOT NULL,
+    name TEXT NOT NULL,
+    body TEXT NOT NULL,
+    UNIQUE (workspace_id, agent, name)
 );
 
 CREATE TABLE agents (
@@ -127,6 +149,7 @@ CREATE TABLE agents (
     active BOOLEAN NOT NULL,
     voice_only BOOLEAN NOT NULL,
     knowledge TEXT NOT NULL,
+    tools TEXT NOT NULL,
     PRIMARY KEY (workspace_id, key)
 );
 
@@ -390,6 +413,67 @@ CREATE TABLE steps (
     PRIMARY KEY (conversation_id, turn, position),
     FOREIGN KEY (conversation_id, turn) REFERENCES turns
 ) CLUSTERED;
+
+-- The passages that a reply rests on.
+CREATE TABLE citations (
+    conversation_id BYTEA NOT NULL REFERENCES conversations,
+    seq BIGINT NOT NULL,
+    passage_id BYTEA NOT NULL,
+    workspace_id BYTEA NOT NULL,
+    PRIMARY KEY (conversation_id, seq, passage_id)
+) CLUSTERED;
+CREATE INDEX citations_by_passage ON citations (workspace_id, passage_id, conversation_id, seq);
+
+-- Questions that no knowledge answered.
+CREATE TABLE gaps (
+    id BYTEA PRIMARY KEY,
+    workspace_id BYTEA NOT NULL,
+    conversation_id BYTEA NOT NULL REFERENCES conversations,
+    seq BIGINT NOT NULL,
+    agent TEXT NOT NULL,
+    question TEXT NOT NULL,
+    terms TEXT NOT NULL
+);
+CREATE INDEX gaps_by_workspace ON gaps (workspace_id, id);
+CREATE INDEX gaps_by_conversation ON gaps (conversation_id);
+
+-- Calls to tools that change something, and questions to staff. The lock on its conversation guards a row.
+CREATE TABLE reviews (
+    id BYTEA PRIMARY KEY,
+    workspace_id BYTEA NOT NULL,
+    conversation_id BYTEA NOT NULL REFERENCES conversations,
+    is_open BOOLEAN NOT NULL,
+    body TEXT NOT NULL
+);
+CREATE INDEX reviews_by_workspace ON reviews (workspace_id, is_open, id);
+CREATE INDEX reviews_by_conversation ON reviews (conversation_id);
+
+-- What agents remember. One with no contact is about the workspace.
+CREATE TABLE facts (
+    id BYTEA PRIMARY KEY,
+    workspace_id BYTEA NOT NULL REFERENCES workspaces,
+    contact_id BYTEA REFERENCES contacts,
+    text TEXT NOT NULL,
+    author TEXT NOT NULL,
+    created_at BIGINT NOT NULL
+);
+CREATE INDEX facts_by_contact ON facts (contact_id, workspace_id);
+
+CREATE TABLE schedules (
+    id BYTEA PRIMARY KEY,
+    workspace_id BYTEA NOT NULL REFERENCES workspaces,
+    next_at BIGINT,
+    body TEXT NOT NULL
+);
+CREATE INDEX schedules_due ON schedules (next_at) WHERE next_at IS NOT NULL;
+
+CREATE TABLE schedule_runs (
+    id BYTEA PRIMARY KEY,
+    workspace_id BYTEA NOT NULL,
+    schedule_id BYTEA NOT NULL REFERENCES schedules,
+    body TEXT NOT NULL
+);
+CREATE INDEX schedule_runs_by_schedule ON schedule_runs (schedule_id, id);
 
 -- One row per part of a reply. Only the first unfinished part of a conversation has a due time.
 CREATE TABLE outbox (

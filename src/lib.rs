@@ -9,4 +9,5 @@ pub mod net;
 pub mod providers;
 pub mod runtime;
 pub mod store;
+pub mod tools;
 pub mod web;

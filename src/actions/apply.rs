@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use super::file::{AgentEntry, ChannelEntry, File, TeamEntry, merge_settings};
+use super::file::{AgentEntry, ChannelEntry, File, Known, TeamEntry, merge_settings};
 use super::setup::edit_in;
-use super::{Actor, Result, sample};
+use super::{Actor, Result, sample, tool};
 use crate::domain::id::{ChannelId, WorkspaceId};
-use crate::domain::knowledge::Source;
+use crate::domain::knowledge::{Import, ImportState, Origin, Source};
 use crate::domain::problem::Problem;
 use crate::domain::setup::{Agent, Channel, Provider, Setup};
 use crate::domain::team::{Connection, Team};
-use crate::gateway::{Gateway, Tx};
+use crate::gateway::{Gateway, Tx, import};
 use crate::store;
 use crate::store::workspace::Workspace;
 
@@ -47,6 +47,16 @@ pub(super) fn merge(tx: &mut Tx<'_>, id: WorkspaceId, setup: &mut Setup, file: F
         let merged = merge_settings(settings, setup.providers.get(&key), Provider::SECRETS, Provider::ADDRESSES);
         setup.providers.insert(key.clone(), merged.map_err(|problem| problem.within("providers", key))?);
     }
+    if let Some(model) = file.embedding_model {
+        let model = (!model.is_empty()).then(|| model.parse()).transpose();
+        setup.embedding.model = model.map_err(|why: String| Problem::at("embedding_model", why))?;
+    }
+    for (key, server) in file.mcp {
+        tool::put_server(setup, &key, server).map_err(|problem| problem.within("mcp", key))?;
+    }
+    for (key, entry) in file.tools {
+        tool::put(setup, &key, entry).map_err(|problem| problem.within("tools", key))?;
+    }
     for (key, entry) in file.agents {
         let agent = merge_agent(tx, id, &key, entry, setup.agents.get(&key))?;
         setup.agents.insert(key, agent);
@@ -63,16 +73,13 @@ pub(super) fn merge(tx: &mut Tx<'_>, id: WorkspaceId, setup: &mut Setup, file: F
 }
 
 fn merge_agent(tx: &mut Tx<'_>, workspace: WorkspaceId, key: &str, entry: AgentEntry, stored: Option<&Agent>) -> Result<Agent> {
-    let AgentEntry { name, model, second_model, instructions, active, voice_only, knowledge, passages } = entry;
-    let mut sources: Vec<Source> =
-        stored.filter(|_| knowledge.is_none()).map(|stored| stored.knowledge.clone()).unwrap_or_default();
-    for (name, passages) in knowledge.into_iter().flatten().zip(passages) {
-        let id = store::knowledge::store(tx.c, workspace, &passages)?;
-        if sources.iter().all(|source| source.id != id) {
-            sources.push(Source { id, name, text: None });
-        }
+    let AgentEntry { name, model, second_model, instructions, active, voice_only, tools, knowledge, known } = entry;
+    let mut sources = stored.map(|stored| stored.knowledge.clone()).unwrap_or_default();
+    if knowledge.is_some() {
+        merge_knowledge(tx, workspace, key, known, &mut sources)?;
     }
     Ok(Agent {
+        tools: tools.or(stored.map(|stored| stored.tools.clone())).unwrap_or_default(),
         name: name.unwrap_or_else(|| key.to_owned()),
         model,
         second_model,
@@ -81,6 +88,46 @@ fn merge_agent(tx: &mut Tx<'_>, workspace: WorkspaceId, key: &str, entry: AgentE
         voice_only: voice_only.unwrap_or(false),
         knowledge: sources,
     })
+}
+
+/// Replaces what earlier files named. What staff added in the console stays.
+fn merge_knowledge(
+    tx: &mut Tx<'_>,
+    workspace: WorkspaceId,
+    agent: &str,
+    known: Vec<Known>,
+    sources: &mut Vec<Source>,
+) -> Result<()> {
+    let name = |known: &Known| match known {
+        Known::File { name, .. } => name.clone(),
+        Known::Site { site, .. } => site.url.clone(),
+    };
+    let names: Vec<_> = known.iter().map(name).collect();
+    sources.retain(|source| !source.is_applied || names.contains(&source.shelf.name));
+    import::cancel(tx, workspace, |it| it.agent == agent && it.is_applied && !names.contains(&it.name))?;
+    let imports = store::import::all(tx.c, workspace)?;
+    for each in known {
+        match each {
+            Known::File { name, internal, passages } => {
+                let mut source = Source { is_applied: true, ..Source::new(name, &passages) };
+                source.shelf.internal = internal;
+                store::knowledge::store(tx.c, workspace, source.shelf.id, 0, &passages)?;
+                source.put_among(sources);
+            }
+            Known::Site { site, internal } => {
+                sources.iter_mut().filter(|it| it.shelf.name == site.url).for_each(|it| it.shelf.internal = internal);
+                let new = Import {
+                    is_applied: true,
+                    ..Import::new(agent.to_owned(), site.url.clone(), Origin::Site(site), internal, tx.now)
+                };
+                let is_same = |old: &Import| (&old.agent, &old.origin, old.internal) == (&new.agent, &new.origin, internal);
+                if !imports.iter().any(|old| is_same(old) && old.state != ImportState::Failed) {
+                    import::begin(tx, workspace, &new)?;
+                }
+            }
+        }
+    }
+    Ok(())
 }
 
 fn merge_team(entry: TeamEntry, stored: Option<&Team>, approve: bool) -> Team {

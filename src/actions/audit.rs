@@ -12,6 +12,5 @@ pub async fn page(gateway: &Gateway, actor: &Actor, before: Option<AuditId>, mos
 }
 
 pub(super) fn record(tx: &mut Tx<'_>, by: &Actor, action: &str, detail: String) -> Result<()> {
-    let (id, actor, action) = (AuditId::generate(), by.name.clone(), action.to_owned());
-    Ok(store::audit::insert(tx.c, &Entry { id, workspace_id: by.workspace, actor, action, detail, created_at: tx.now })?)
+    Ok(store::audit::record(tx.c, by.workspace, &by.name, action, detail, tx.now)?)
 }

@@ -117,7 +117,15 @@ pub async fn export(gateway: &Arc<Gateway>, actor: &Actor, id: ContactId) -> Res
     let identity = |it: &Identity| json!({ "channel": channel(it.channel), "address": it.address, "alias": it.alias, "reply_email": it.reply_email });
     let (identities, conversations) =
         (Value::from_iter(identities.iter().map(identity)), Value::from_iter(conversations.iter().map(conversation)));
-    Ok(json!({ "contact": profile, "identities": identities, "conversations": conversations }))
+    let load = move |c: &mut Conn| {
+        let theirs = directory::conversations(c, id, usize::MAX)?;
+        let reviews = theirs.iter().map(|it| store::review::of_conversation(c, it.id)).collect::<store::Result<Vec<_>>>()?;
+        Ok((store::memory::about(c, workspace, Some(id))?, reviews.concat()))
+    };
+    let (memory, reviews) = gateway.store.read(load).await?;
+    Ok(
+        json!({ "contact": profile, "identities": identities, "conversations": conversations, "memory": memory, "reviews": reviews }),
+    )
 }
 
 /// Search finds their conversations by the new details. A blocked contact's conversations end.

@@ -11,10 +11,13 @@ const HEADING: &str = "# Secrets and knowledge are left out. Applying this file 
 pub async fn export(gateway: &Gateway, actor: &Actor) -> Result<String> {
     gateway.refresh().await?;
     let workspace = actor.workspace(gateway, Role::Admin)?;
-    let Setup { providers, agents, teams, channels, .. } = workspace.setup.clone();
+    let Setup { providers, agents, teams, channels, toolbox, embedding, .. } = workspace.setup.clone();
     let file = File {
         workspace: workspace.slug.clone(),
         name: Some(workspace.name.clone()),
+        embedding_model: embedding.model.map(Into::into),
+        mcp: toolbox.servers,
+        tools: toolbox.tools,
         providers: providers.into_iter().map(|(key, settings)| (key, settings.open)).collect(),
         agents: agents.into_iter().map(|(key, each)| (key, agent(each))).collect(),
         teams: teams.into_iter().map(|(key, each)| (key, team(each))).collect(),
@@ -23,7 +26,7 @@ pub async fn export(gateway: &Gateway, actor: &Actor) -> Result<String> {
     toml::to_string(&file).map(|text| format!("{HEADING}{text}")).map_err(|error| Error::Invalid(error.to_string()))
 }
 
-fn agent(Agent { name, model, second_model, instructions, active, voice_only, .. }: Agent) -> AgentEntry {
+fn agent(Agent { name, model, second_model, instructions, active, voice_only, tools, .. }: Agent) -> AgentEntry {
     AgentEntry {
         name: Some(name),
         model,
@@ -32,7 +35,8 @@ fn agent(Agent { name, model, second_model, instructions, active, voice_only, ..
         active: (!active).then_some(false),
         voice_only: voice_only.then_some(true),
         knowledge: None,
-        passages: Vec::new(),
+        known: Vec::new(),
+        tools: (!tools.is_empty()).then_some(tools),
     }
 }
 

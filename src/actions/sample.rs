@@ -10,6 +10,7 @@ use super::{Actor, Error, Result, team};
 use crate::domain::plan::Model;
 use crate::domain::setup::{Settings, Setup, new_key};
 use crate::gateway::{Gateway, Tx};
+use crate::knowledge::{self, read::Document};
 use crate::store::workspace::Workspace;
 use crate::store::{self, Conn};
 
@@ -36,12 +37,9 @@ impl Surroundings for Embedded {
         None
     }
 
-    fn file(&self, path: &str) -> Result<Vec<u8>, String> {
-        KNOWLEDGE
-            .iter()
-            .find(|(name, _)| *name == path)
-            .map(|(_, text)| text.as_bytes().to_vec())
-            .ok_or_else(|| "it is not embedded".to_owned())
+    fn document(&self, path: &str) -> Result<Document, String> {
+        let (_, text) = KNOWLEDGE.iter().find(|(name, _)| *name == path).ok_or("it is not embedded")?;
+        knowledge::read::read(path, text.as_bytes(), None)
     }
 }
 
@@ -72,7 +70,9 @@ pub async fn install(gateway: &Arc<Gateway>, model: Option<SampleModel>) -> Resu
 pub async fn add_ready_team(gateway: &Arc<Gateway>, actor: &Actor, model: Model) -> Result<String> {
     let (mut file, workspace) = (read()?, actor.workspace);
     file.channels.clear();
-    file.agents.values_mut().for_each(|agent| agent.model = model.clone());
+    // Its orders are made up, and real customers must not hear of them.
+    file.tools.clear();
+    file.agents.values_mut().for_each(|agent| (agent.model, agent.tools) = (model.clone(), None));
     let add = move |tx: &mut Tx<'_>, setup: &mut Setup| {
         let is_taken = |key: &str| setup.agents.contains_key(key);
         let free = |key: &String| new_key(key, key, is_taken);
@@ -86,8 +86,8 @@ pub async fn add_ready_team(gateway: &Arc<Gateway>, actor: &Actor, model: Model)
         merge(tx, workspace, setup, file, false)?;
         let copies = setup.agents.iter_mut().filter(|(key, _)| agents.contains(key));
         for source in copies.flat_map(|(_, agent)| &mut agent.knowledge) {
-            source.text = KNOWLEDGE.iter().find(|(name, _)| *name == source.name).map(|(_, text)| (*text).to_owned());
-            source.name = source.name.replace("knowledge/", "Example ");
+            source.text = KNOWLEDGE.iter().find(|(name, _)| *name == source.shelf.name).map(|(_, text)| (*text).to_owned());
+            (source.shelf.name, source.is_applied) = (source.shelf.name.replace("knowledge/", "Example "), false);
         }
         Ok(key)
     };

@@ -6,6 +6,7 @@ use std::time::Duration;
 use tokio::task::JoinHandle;
 
 use super::{Actor, Error, Result, check_text, team, throttle};
+use crate::domain::care::Purpose;
 use crate::domain::conversation::Conversation;
 use crate::domain::id::{ConversationId, WorkspaceId};
 use crate::domain::limits::MOST_SECONDS;
@@ -35,6 +36,17 @@ pub async fn start(
     earlier: Option<ConversationId>,
     text: String,
 ) -> Result<Started> {
+    start_for(Purpose::Support, gateway, actor, responder, earlier, text).await
+}
+
+pub(super) async fn start_for(
+    purpose: Purpose,
+    gateway: &Arc<Gateway>,
+    actor: &Actor,
+    responder: Responder,
+    earlier: Option<ConversationId>,
+    text: String,
+) -> Result<Started> {
     let (workspace, is_operator) = (actor.workspace(gateway, Role::Admin)?, actor.is_operator());
     check_text(gateway, &text)?;
     let (plan, live) = workspace.plans.get(&responder).ok_or_else(|| Error::NotFound(format!("`{responder}`")))?;
@@ -50,6 +62,7 @@ pub async fn start(
             throttle(tx, &format!("tests {}", workspace.id), tx.gateway.limits.tests_per_minute, MINUTE)?;
         }
         let mut conversation = conversation(tx, workspace.id, &responder, earlier)?;
+        conversation.care.purpose = purpose;
         let message = Message::new(conversation.contact_wrote(tx.now), Author::Contact, storable(text), tx.now);
         store::message::insert(tx.c, &conversation, &message, None)?;
         let claimed = turn::begin(tx, workspace, &mut conversation, None, (&responder, plan))?;
@@ -67,7 +80,9 @@ fn conversation(tx: &mut Tx<'_>, workspace: WorkspaceId, with: &Responder, id: O
         return Ok(conversation);
     };
     let unknown = || Error::NotFound("such test".to_owned());
-    let mut conversation = store::conversation::lock(tx.c, workspace, id)?.filter(|it| it.is_test).ok_or_else(unknown)?;
+    let mut conversation = store::conversation::lock(tx.c, workspace, id)?
+        .filter(|it| it.is_test && it.care.purpose == Purpose::Support)
+        .ok_or_else(unknown)?;
     let last = store::turn::origin(tx.c, &conversation, conversation.turn)?;
     let (.., started_at) = last.filter(|(responder, ..)| *responder == with.to_string()).ok_or_else(unknown)?;
     if conversation.turn_open && tx.now.since(started_at) < LONGEST {

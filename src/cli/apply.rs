@@ -9,21 +9,30 @@ use super::settings::Common;
 use crate::actions::file::{Fault, File, Surroundings, describe};
 use crate::actions::{self, Error};
 use crate::domain::text::decode;
-use crate::knowledge::MOST_FILE_BYTES;
+use crate::knowledge::read::{Document, MOST_FILE_BYTES, Reader};
 
 /// Room for hundreds of agents.
 const MOST_WORKSPACE_BYTES: u64 = 16 << 20;
 
 /// The workspace file's folder, and this process's environment.
-struct Folder<'a>(&'a Path);
+struct Folder<'a>(&'a Path, Reader);
 
 impl Surroundings for Folder<'_> {
     fn variable(&self, name: &str) -> Option<String> {
         std::env::var(name).ok()
     }
 
-    fn file(&self, path: &str) -> Result<Vec<u8>, String> {
-        read(&self.0.join(path), MOST_FILE_BYTES).map_err(|error| format!("{error}; paths start at the workspace file's folder"))
+    fn document(&self, path: &str) -> Result<Document, String> {
+        let bytes = read(&self.0.join(path), MOST_FILE_BYTES);
+        let document = self.1.read_blocking(
+            path,
+            &bytes.map_err(|error| format!("{error}; paths start at the workspace file's folder"))?,
+            None,
+        )?;
+        if !document.remark.is_empty() {
+            tracing::warn!("{path}: {}", document.remark);
+        }
+        Ok(document)
     }
 }
 
@@ -32,7 +41,7 @@ pub(super) async fn run(common: &Common, path: &Path, approve: bool) -> anyhow::
     let bytes = read(path, MOST_WORKSPACE_BYTES).with_context(|| name.clone())?;
     let text = decode(&bytes).with_context(|| format!("{name}: it is not UTF-8 text; save it as UTF-8"))?;
     let refuse = |fault| anyhow!("{}\nNothing was changed.", describe(&name, &text, &fault));
-    let file = File::read(&text, &Folder(path.parent().unwrap_or(path))).map_err(refuse)?;
+    let file = File::read(&text, &Folder(path.parent().unwrap_or(path), common.reader()?)).map_err(refuse)?;
     let applied = actions::apply::apply(&common.open().await?, file, approve).await.map_err(|error| match error {
         Error::Setup(problem) => refuse(Fault::Content(problem)),
         other => other.into(),

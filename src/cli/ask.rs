@@ -7,7 +7,7 @@ use super::only;
 use super::settings::Common;
 use crate::actions::{self, Actor};
 use crate::domain::plan::Responder;
-use crate::domain::receipt::{Receipt, Ruling, Step, Work};
+use crate::domain::receipt::{Receipt, Ruling, Step};
 use crate::domain::role::Role;
 use crate::gateway::Gateway;
 
@@ -67,16 +67,19 @@ fn describe(receipt: &Receipt) -> Result<String, std::fmt::Error> {
     receipt.turn.reason.iter().try_for_each(|reason| writeln!(text, "Reason: {reason}")).map(|()| text)
 }
 
-fn details(step: &Step) -> Vec<(&'static str, &str)> {
-    let rulings = step.rulings().iter().map(|ruling| match ruling {
-        Ruling::Granted { question, .. } => ("consults", question.specialist.as_str()),
-        Ruling::Refused { why, .. } => ("refused", why.as_str()),
+fn details(step: &Step) -> Vec<(&'static str, String)> {
+    let rulings = step.rulings().iter().filter_map(|ruling| match ruling {
+        Ruling::Granted { question, .. } => Some(("consults", question.specialist.clone())),
+        Ruling::Refused { why, .. } => Some(("refused", why.clone())),
+        Ruling::Tool(_) => None,
     });
     let mut details: Vec<_> = rulings.collect();
-    if let Work::Consultation(consultation) = &step.work {
-        details.push(("asked", &consultation.question.text));
-        details.extend(consultation.note.iter().map(|note| ("note", note.text())));
+    if let Some(consultation) = step.consultation() {
+        details.push(("asked", consultation.question.text.clone()));
+        details.extend(consultation.note.iter().map(|note| ("note", note.text().to_owned())));
     }
-    details.extend(step.error.iter().map(|error| ("failed", error.as_str())));
+    details.extend(step.tool_use().into_iter().flat_map(|used| [(used.verb(), used.summary()), ("result", used.result.clone())]));
+    details.extend(step.passages.iter().map(|citation| ("passage", format!("{} ({})", citation.title, citation.source))));
+    details.extend(step.error.iter().map(|error| ("failed", error.clone())));
     details
 }

@@ -21,6 +21,7 @@ use tracing_subscriber::EnvFilter;
 use self::settings::{Common, Serve};
 use crate::actions::{self, Actor};
 use crate::domain::role::Role;
+use crate::knowledge::read;
 
 /// A customer-support gateway in which a team of agents answers with one voice.
 #[derive(Parser)]
@@ -67,6 +68,8 @@ enum Command {
     Channel(ChannelCommand),
     /// Run one test turn, and print the reply with its receipt
     Ask(ask::Ask),
+    #[command(hide = true, name = read::COMMAND)]
+    ReadDocument { name: String, address: Option<url::Url> },
 }
 
 #[derive(Subcommand)]
@@ -102,6 +105,7 @@ impl Cli {
         let output = match self.command.unwrap_or(Command::Serve(self.serve)) {
             Command::Serve(settings) => return serve::run(settings).await,
             Command::Channel(ChannelCommand::Check(check)) => return check.run().await,
+            Command::ReadDocument { name, address } => return read::serve(&name, address.as_ref()),
             Command::Apply { file, approve, common } => apply::run(&common, &file, approve).await?,
             Command::Ask(ask) => ask.run().await?,
             Command::Person(command) => command.run().await?,

@@ -18,6 +18,7 @@ use crate::domain::clock::Clock;
 use crate::domain::limits::TrafficLimits;
 use crate::domain::vault::Vault;
 use crate::gateway::{Gateway, Parts};
+use crate::knowledge::read::Reader;
 use crate::net::Net;
 use crate::store::{Database, Files, Store};
 
@@ -35,6 +36,9 @@ pub struct Common {
     /// Private ranges that a workspace's URLs may reach
     #[arg(long, env = "SOTTO_ALLOW_NETWORKS", value_name = "CIDR,…", value_parser = ranges, default_value = "", hide_default_value = true)]
     pub allow_networks: Ranges,
+    /// The `sotto` program, where the gateway runs inside another one
+    #[arg(long, hide = true)]
+    pub program: Option<PathBuf>,
 }
 
 #[derive(Args, Clone)]
@@ -125,7 +129,12 @@ impl Common {
             limits: TrafficLimits::DEFAULT,
             public_url: None,
             mailer: None,
+            reader: self.reader()?,
         })
+    }
+
+    pub(super) fn reader(&self) -> std::io::Result<Reader> {
+        self.program.clone().map_or_else(std::env::current_exe, Ok).map(Reader)
     }
 }
 

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::clock::Timestamp;
 use super::column::named_enum;
+use super::verified::Challenge;
 
 named_enum! {
     pub enum Queue { NeedsPerson, WithPerson, Automated, Snoozed, Resolved, Test }
@@ -13,6 +14,12 @@ named_enum! {
     /// A queue, or else the open conversations that are assigned to whoever looks.
     #[derive(Default)]
     pub enum View { #[default] NeedsPerson, Mine, WithPerson, Automated, Snoozed, Resolved }
+}
+
+named_enum! {
+    /// Staff speak in the last two, which have no contact.
+    #[derive(Default)]
+    pub enum Purpose { #[default] Support, Task, Teaching }
 }
 
 impl View {
@@ -67,6 +74,24 @@ pub struct Care {
     pub rating_seq: Option<i64>,
     #[serde(skip_serializing_if = "is_default")]
     pub is_rated_good: Option<bool>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub purpose: Purpose,
+    #[serde(skip_serializing_if = "is_default")]
+    pub challenge: Option<Challenge>,
+    /// By a one-time code, for this conversation alone.
+    #[serde(skip_serializing_if = "is_default")]
+    pub verified_email: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub has_reviews: bool,
+    /// The next reply is to say that something is being checked.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_checking: bool,
+    /// Counts the outcomes of its reviews.
+    #[serde(skip_serializing_if = "is_default")]
+    pub news: i64,
+    /// How many of those the customer has been told.
+    #[serde(skip_serializing_if = "is_default")]
+    pub told: i64,
 }
 
 /// A call for a person, until one comes.

@@ -72,4 +72,4 @@ macro_rules! written_as_text {
     )*};
 }
 
-pub(super) use {column, named_enum, written_as_text};
+pub(crate) use {column, named_enum, written_as_text};

@@ -30,7 +30,7 @@ pub struct Conversation {
     pub id: ConversationId,
     pub workspace: WorkspaceId,
     pub audience: Audience,
-    /// A test has neither a channel nor a contact.
+    /// A test has neither a channel nor a contact. Nor has a scheduled task, which is stored as one.
     pub channel: Option<ChannelId>,
     pub identity: Option<IdentityId>,
     /// Counts this identity's conversations, from 1.
@@ -168,6 +168,20 @@ impl Conversation {
         self.last_contact_seq
     }
 
+    /// A review has its outcome, which whoever answers is to pass on. Returns its number.
+    pub fn news_came(&mut self, now: Timestamp) -> i64 {
+        if self.status(now) == Status::Resolved {
+            self.stored_status = Status::Automated;
+        }
+        (self.care.news, self.care.is_checking, self.care.updated_at) = (self.care.news + 1, false, now.millis());
+        self.ends_at = None;
+        self.update_due(now);
+        if self.due_at.is_none() {
+            self.call_person("The customer waits to hear the outcome of a review.", now);
+        }
+        self.care.news
+    }
+
     /// The end of the rate limit that the next turn would break, if any.
     pub fn rate_limited_until(&self, replies_per_contact: usize, now: Timestamp) -> Option<Timestamp> {
         let window = (self.window_replies >= replies_per_contact).then_some(self.window_ends_at);
@@ -241,7 +255,7 @@ impl Conversation {
     /// They had read up to `seen`. What the contact wrote after that is still owed an answer.
     pub fn person_replied(&mut self, seen: i64, now: Timestamp) {
         (self.covered_seq, self.undelivered, self.care.draft_seq) = (seen.min(self.last_contact_seq), false, None);
-        self.care.read_seq = self.care.read_seq.max(self.covered_seq);
+        (self.care.read_seq, self.care.told) = (self.care.read_seq.max(self.covered_seq), self.care.news);
         if self.covered_seq == self.last_contact_seq {
             (self.ends_at, self.wake_at) = (Some(now + self.idle_time(IDLE_AFTER_PERSON)), None);
         }
@@ -313,7 +327,7 @@ impl Conversation {
     fn update_due(&mut self, now: Timestamp) {
         let team_may_speak = matches!(self.stored_status, Status::Automated | Status::NeedsPerson)
             && self.quiet_until.is_none_or(|end| end <= now);
-        if team_may_speak && self.last_contact_seq > self.covered_seq {
+        if team_may_speak && (self.last_contact_seq > self.covered_seq || self.care.news > self.care.told) {
             self.due_at.get_or_insert(now);
         } else if self.stored_status == Status::Automated {
             self.ends_at = Some(now + self.idle_time(IDLE_WHILE_AUTOMATED));

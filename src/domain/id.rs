@@ -29,6 +29,11 @@ macro_rules! ids {
             pub fn generate() -> Self {
                 Self(Uuid::now_v7())
             }
+
+            /// For what is known by its content, and not by its time.
+            pub fn of_content(content: impl AsRef<[u8]>) -> Self {
+                Self(Uuid::from_bytes(super::vault::digest(content).first_chunk().copied().unwrap_or_default()))
+            }
         }
 
         impl fmt::Display for $name {
@@ -65,4 +70,11 @@ ids! {
     PersonId "person_",
     LinkId "link_",
     AuditId "audit_",
+    PassageId "passage_",
+    ImportId "import_",
+    GapId "gap_",
+    ReviewId "review_",
+    FactId "fact_",
+    ScheduleId "schedule_",
+    RunId "run_",
 }

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::hours::Hours;
-use super::language::{self, Sentence, TIME};
+use super::language::{self, CODE, Sentence, TIME};
 use super::problem::Problem;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -72,11 +72,12 @@ impl Inbox {
             return Err(Problem::at("language", format!("`{code}` is no ISO 639-3 code that is known, such as `eng`")));
         }
         for (sentence, text) in self.sentences.values().flatten() {
-            if text.trim().is_empty() || (*sentence == Sentence::Closed && !text.contains(TIME)) {
-                return Err(Problem::at(
-                    sentence,
-                    format!("a sentence can't be empty, and the one for closed hours needs `{TIME}`"),
-                ));
+            if text.trim().is_empty() {
+                return Err(Problem::at(sentence, "a sentence can't be empty"));
+            }
+            let places = [(Sentence::Closed, TIME), (Sentence::Code, CODE)];
+            if let Some((_, place)) = places.iter().find(|(each, place)| each == sentence && !text.contains(place)) {
+                return Err(Problem::at(sentence, format!("this sentence needs `{place}`")));
             }
         }
         let is_web = |url: &String| url::Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));

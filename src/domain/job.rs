@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::attachment::FileKey;
-use super::id::ConversationId;
+use super::id::{ConversationId, ImportId, ReviewId, RunId};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -19,6 +19,16 @@ pub enum Task {
     },
     /// Mails a visitor the replies that they have not seen, up to this one.
     FollowUp(ConversationId, i64),
+    /// As `Mail`, in the workspace's name.
+    Letter(String),
+    Import(ImportId),
+    /// Gives a vector to each passage that has none.
+    Embed,
+    RunReview(ReviewId),
+    ExpireReview(ReviewId),
+    RunSchedule(RunId),
+    /// Sends a run's result to its schedule's webhook.
+    PostRun(RunId),
 }
 
 /// Makes one attachment ready for staff and for models.
@@ -31,7 +41,7 @@ pub struct MediaTask {
     pub source: Option<String>,
 }
 
-/// A mail from the gateway to a member of staff.
+/// A mail that belongs to no conversation.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Letter {
     pub to: String,

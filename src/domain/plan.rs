@@ -1,18 +1,20 @@
 //! A plan is an immutable copy of what is approved. A turn sees nothing else of the set-up.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
 use super::column::written_as_text;
-use super::id::SourceId;
+use super::knowledge::Shelf;
 use super::language::{Sentence, english};
 use super::limits::Limits;
 use super::setup::Setup;
 use super::team::Team;
+use super::tool::{ASK_STAFF, MEMORY, Tool};
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
     pub coordinator: Member,
     /// Approved ones only.
@@ -22,20 +24,36 @@ pub struct Plan {
     pub hand_off_reply: String,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Member {
     pub agent: String,
     pub model: Model,
     pub second_model: Option<Model>,
     pub instructions: String,
-    pub knowledge: Vec<SourceId>,
+    pub knowledge: Vec<Shelf>,
+    /// Without their headers.
+    pub tools: BTreeMap<String, Tool>,
+    pub remembers: bool,
+    pub asks_staff: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Specialist {
     pub alias: String,
     pub hint: String,
     pub member: Member,
+}
+
+impl Plan {
+    pub fn members(&self) -> impl Iterator<Item = &Member> {
+        self.specialists.iter().map(|specialist| &specialist.member).chain([&self.coordinator])
+    }
+}
+
+impl Member {
+    pub fn models(&self) -> impl Iterator<Item = &Model> {
+        [&self.model].into_iter().chain(&self.second_model)
+    }
 }
 
 impl Setup {
@@ -75,12 +93,16 @@ impl Setup {
     }
 
     fn member(&self, key: &str) -> Option<Member> {
+        let tool = |key: &String| Some((key.clone(), Tool { headers: None, ..self.toolbox.tools.get(key)?.clone() }));
         self.agents.get(key).map(|agent| Member {
             agent: key.to_owned(),
             model: agent.model.clone(),
             second_model: agent.second_model.clone(),
             instructions: agent.instructions.clone(),
-            knowledge: agent.knowledge.iter().map(|source| source.id).collect(),
+            knowledge: agent.knowledge.iter().map(|source| source.shelf.clone()).collect(),
+            tools: agent.tools.iter().filter_map(tool).collect(),
+            remembers: agent.tools.iter().any(|name| name == MEMORY),
+            asks_staff: agent.tools.iter().any(|name| name == ASK_STAFF),
         })
     }
 }
@@ -117,7 +139,7 @@ impl fmt::Display for Responder {
     }
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub enum Model {
     #[default]

@@ -2,9 +2,11 @@
 
 use diesel::Queryable;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use super::clock::Timestamp;
 use super::column::named_enum;
+use super::knowledge::Citation;
 use super::reply::Note;
 use super::text::duration;
 
@@ -60,6 +62,9 @@ pub struct Step {
     pub duration_ms: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
+    /// Those that the agent had before it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub passages: Vec<Citation>,
     pub work: Work,
 }
 
@@ -84,6 +89,35 @@ pub enum Work {
     /// A call to a specialist that gave no note, and was followed by another.
     Attempt,
     Consultation(Consultation),
+    Tool(ToolUse),
+}
+
+named_enum! {
+    pub enum ToolState {
+        Done,
+        Failed,
+        /// It is in the review queue.
+        Waiting,
+        /// It would have changed something, and this was a test.
+        Withheld,
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+pub struct Invocation {
+    pub call_id: String,
+    pub name: String,
+    /// None if the model's were not a JSON object.
+    pub arguments: Option<Map<String, Value>>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, schemars::JsonSchema)]
+pub struct ToolUse {
+    /// With the bound arguments filled in.
+    #[serde(flatten)]
+    pub call: Invocation,
+    pub state: ToolState,
+    pub result: String,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -98,6 +132,7 @@ pub struct Round {
 #[serde(rename_all = "snake_case")]
 pub enum Ruling {
     Granted { question: Question, reserved: usize },
+    Tool(Invocation),
     Refused { call_id: String, why: String, limit: Option<Limit> },
 }
 
@@ -113,8 +148,6 @@ pub struct Question {
 pub struct Consultation {
     pub question: Question,
     pub note: Option<Note>,
-    /// The titles of the passages that the specialist was given.
-    pub passages: Vec<String>,
     pub limit: Option<Limit>,
 }
 
@@ -144,12 +177,43 @@ impl Receipt {
         errors.for_each(|error| "The model failed. An admin can see why.".clone_into(error));
     }
 
+    /// Each once.
+    pub fn passages(&self) -> Vec<&Citation> {
+        let mut seen = std::collections::HashSet::new();
+        self.steps.iter().flat_map(|step| &step.passages).filter(|citation| seen.insert(citation.passage)).collect()
+    }
+
     pub fn consultations(&self) -> impl Iterator<Item = (&Step, &Consultation)> {
         self.steps.iter().filter_map(|step| Some((step, step.consultation()?)))
     }
 }
 
+impl ToolUse {
+    pub fn summary(&self) -> String {
+        format!("{} {}", self.call.name, Value::from(self.call.arguments.clone().unwrap_or_default()))
+    }
+
+    /// What stands before the summary.
+    pub fn verb(&self) -> &'static str {
+        match self.state {
+            ToolState::Done => "called",
+            ToolState::Failed => "tried",
+            ToolState::Waiting => "asked staff for",
+            ToolState::Withheld => "would have called",
+        }
+    }
+}
+
 impl Step {
+    /// One that called no model.
+    pub fn free(agent: String, work: Work) -> Self {
+        Self { agent, model: String::new(), tokens: 0, usage: None, duration_ms: 0, error: None, passages: Vec::new(), work }
+    }
+
+    pub fn tool_use(&self) -> Option<&ToolUse> {
+        if let Work::Tool(used) = &self.work { Some(used) } else { None }
+    }
+
     pub fn consultation(&self) -> Option<&Consultation> {
         match &self.work {
             Work::Consultation(consultation) => Some(consultation),
@@ -183,21 +247,21 @@ impl Ruling {
     pub fn grant(&self) -> Option<(&Question, usize)> {
         match self {
             Self::Granted { question, reserved } => Some((question, *reserved)),
-            Self::Refused { .. } => None,
+            _ => None,
         }
     }
 
     pub fn reserved_mut(&mut self) -> Option<&mut usize> {
         match self {
             Self::Granted { reserved, .. } => Some(reserved),
-            Self::Refused { .. } => None,
+            _ => None,
         }
     }
 
     pub fn limit(&self) -> Option<Limit> {
         match self {
             Self::Refused { limit, .. } => *limit,
-            Self::Granted { .. } => None,
+            _ => None,
         }
     }
 }

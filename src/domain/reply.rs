@@ -54,6 +54,8 @@ const WRITTEN_CALLS: &[&str] = &[
     "consult{",
     "hand_off(",
     "hand_off{",
+    "\",\"arguments\":{",
+    "\",\"parameters\":{",
 ];
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -11,11 +11,12 @@ use url::Url;
 use super::budget::Budget;
 use super::id::ChannelId;
 use super::inbox::Inbox;
-use super::knowledge::Source;
+use super::knowledge::{Embedding, Source};
 use super::limits::Limits;
 use super::plan::{Model, Responder};
 use super::problem::Problem;
 use super::team::Team;
+use super::tool::{ASK_STAFF, MEMORY, Toolbox};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Setup {
@@ -26,6 +27,8 @@ pub struct Setup {
     pub gates: Gates,
     pub budget: Budget,
     pub inbox: Inbox,
+    pub toolbox: Toolbox,
+    pub embedding: Embedding,
 }
 
 /// What the operator lets a workspace use.
@@ -59,6 +62,8 @@ pub struct Agent {
     /// It is kept for calls, and so leads no team, joins none and answers no channel.
     pub voice_only: bool,
     pub knowledge: Vec<Source>,
+    /// Keys of the toolbox, and Sotto's own `memory` and `ask_staff`.
+    pub tools: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -176,7 +181,14 @@ impl Setup {
         self.budget.check()?;
         self.inbox.check()?;
         each("providers", &self.providers, |_, settings| Provider::parse(settings).map(drop))?;
+        self.check_embedding().map_err(|why| Problem::at("embedding_model", why))?;
+        each("mcp", &self.toolbox.servers, |_, server| server.check())?;
+        each("tools", &self.toolbox.tools, |key, tool| tool.check(key, &self.toolbox.servers))?;
         each("agents", &self.agents, |_, agent| {
+            let is_known = |name: &String| [MEMORY, ASK_STAFF].contains(&name.as_str()) || self.toolbox.tools.contains_key(name);
+            if let Some(name) = agent.tools.iter().find(|name| !is_known(name)) {
+                return Err(Problem::unknown("tools", "tool", name, self.toolbox.tools.keys()));
+            }
             ["model", "second_model"].into_iter().zip(agent.models()).try_for_each(|(key, model)| match model.provider() {
                 Some(provider) if !self.providers.contains_key(provider) => {
                     Err(Problem::unknown(key, "provider", provider, self.providers.keys()))
@@ -222,6 +234,18 @@ impl Setup {
 
     pub fn is_in_a_team(&self, agent: &str) -> bool {
         self.teams.values().any(|team| team.connection(agent).is_some())
+    }
+
+    fn check_embedding(&self) -> Result<(), String> {
+        let Some(model) = &self.embedding.model else { return Ok(()) };
+        let settings = model.provider().and_then(|key| self.providers.get(key));
+        match settings.and_then(|settings| Provider::parse(settings).ok()) {
+            None => Err(format!("`{model}` names no provider of this workspace; write \"PROVIDER/MODEL\"")),
+            Some(provider) if provider.kind == Dialect::Anthropic => {
+                Err("Anthropic has no embedding models; name another provider's".to_owned())
+            }
+            Some(_) => Ok(()),
+        }
     }
 
     fn check_responder(&self, responder: &Responder) -> Result<(), Problem> {

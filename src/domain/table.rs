@@ -1,10 +1,13 @@
 //! A table as spreadsheets save it: with any usual separator, and perhaps a title above its header.
 
-use csv::{ReaderBuilder, StringRecord};
+use csv::{ReaderBuilder, StringRecord, StringRecordsIntoIter};
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
 /// Room for a title and notes above the header.
 const HEADER_WITHIN_ROWS: usize = 20;
+
+const NAME_CHARACTERS: usize = 60;
+const NO_HEADER: &str = "it has no header row; name its columns, such as `question` and `answer`";
 
 /// The columns that are wanted, each with the names that it may have. Of several, the first with a value counts.
 pub struct Columns<const N: usize> {
@@ -29,28 +32,14 @@ impl<const N: usize> Columns<N> {
     pub fn read(&self, text: &str) -> Result<Table<N>, String> {
         // A header of one column reads the same with every separator, so the one that finds the most columns wins.
         let readings = DELIMITERS.into_iter().rev().filter_map(|delimiter| {
-            let reader = ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
-            let mut rows = reader.into_records();
+            let mut rows = records(text, delimiter);
             let header = rows.by_ref().take(HEADER_WITHIN_ROWS).flatten().find_map(|row| Some((self.places(&row)?, row)))?;
             Some((header, rows))
         });
         let ((places, header), rows) =
             readings.max_by_key(|((places, _), _)| places.iter().flatten().count()).ok_or(self.missing)?;
-        let width = header.iter().enumerate().filter(|(_, name)| !name.trim().is_empty()).last().map_or(0, |(last, _)| last + 1);
-        let mut rows = rows.collect::<Result<Vec<_>, _>>().map_err(|error| error.to_string())?.into_iter().peekable();
         let mut found = Vec::new();
-        while let Some(row) = rows.next() {
-            let line = row.position().map_or(0, csv::Position::line);
-            // The reader lets a quote that is never closed swallow the rows after it.
-            let written = text.get(offset(&row)..rows.peek().map_or(text.len(), offset)).unwrap_or_default().trim();
-            if written.contains('\n') && written.matches('"').count() % 2 == 1 {
-                return Err(format!("line {line} opens a quote that is never closed; close it"));
-            }
-            if row.iter().skip(width).any(|extra| !extra.trim().is_empty()) {
-                return Err(format!(
-                    "line {line} has more cells than the header; put quotes around text that holds the separator, with no space before them"
-                ));
-            }
+        for (line, row) in body(text, &header, rows)? {
             let first = |places: &Vec<usize>| {
                 places.iter().filter_map(|place| row.get(*place)).map(str::trim).find(|cell| !cell.is_empty())
             };
@@ -75,6 +64,59 @@ impl<const N: usize> Columns<N> {
         let places = self.names.map(|names| Vec::from_iter(names.iter().filter_map(named)));
         (self.suffice)(places.each_ref().map(|places| !places.is_empty())).then_some(places)
     }
+}
+
+/// A table with any columns: its header, and its other rows. The header is the first row that is about as full as any.
+pub fn with_any_columns(text: &str) -> Result<(StringRecord, Vec<StringRecord>), String> {
+    let filled = |row: &StringRecord| row.iter().filter(|cell| !cell.trim().is_empty()).count();
+    let readings = DELIMITERS.into_iter().rev().filter_map(|delimiter| {
+        let top: Vec<_> = records(text, delimiter).take(HEADER_WITHIN_ROWS).flatten().collect();
+        // Only the right separator gives most rows one width.
+        let as_wide = |row: &StringRecord| top.iter().filter(|other| other.len() == row.len()).count();
+        let usual = top.iter().filter(|row| filled(row) > 1).max_by_key(|row| (as_wide(row), row.len()))?;
+        let fullest = top.iter().filter(|row| row.len() == usual.len()).map(filled).max()?;
+        let place = top.iter().position(|row| filled(row) > 1 && filled(row) + 1 >= fullest)?;
+        Some(((as_wide(usual), usual.len()), delimiter, place, top.get(place)?.clone()))
+    });
+    let (_, delimiter, place, header) = readings.max_by_key(|(fit, ..)| *fit).ok_or(NO_HEADER)?;
+    let is_name = |cell: &str| cell.chars().count() <= NAME_CHARACTERS && !cell.trim().ends_with(['?', '？']);
+    let is_number = |cell: &str| cell.trim().replace(',', ".").parse::<f64>().is_ok_and(f64::is_finite);
+    if !header.iter().all(is_name) || header.get(0).is_some_and(is_number) {
+        return Err(NO_HEADER.to_owned());
+    }
+    let rows = body(text, &header, records(text, delimiter).skip(place + 1))?.into_iter().map(|(_, row)| row);
+    let rows = rows.filter(|row| filled(row) > 0 && *row != header).collect();
+    Ok((header, rows))
+}
+
+fn records(text: &str, delimiter: u8) -> StringRecordsIntoIter<&[u8]> {
+    ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes()).into_records()
+}
+
+/// The rows under a header, each with its line.
+fn body(
+    text: &str,
+    header: &StringRecord,
+    rows: impl Iterator<Item = csv::Result<StringRecord>>,
+) -> Result<Vec<(u64, StringRecord)>, String> {
+    let width = header.iter().enumerate().filter(|(_, name)| !name.trim().is_empty()).last().map_or(0, |(last, _)| last + 1);
+    let mut rows = rows.collect::<Result<Vec<_>, _>>().map_err(|error| error.to_string())?.into_iter().peekable();
+    let mut found = Vec::new();
+    while let Some(row) = rows.next() {
+        let line = row.position().map_or(0, csv::Position::line);
+        // The reader lets a quote that is never closed swallow the rows after it.
+        let written = text.get(offset(&row)..rows.peek().map_or(text.len(), offset)).unwrap_or_default().trim();
+        if written.contains('\n') && written.matches('"').count() % 2 == 1 {
+            return Err(format!("line {line} opens a quote that is never closed; close it"));
+        }
+        if row.iter().skip(width).any(|extra| !extra.trim().is_empty()) {
+            return Err(format!(
+                "line {line} has more cells than the header; put quotes around text that holds the separator, with no space before them"
+            ));
+        }
+        found.push((line, row));
+    }
+    Ok(found)
 }
 
 fn offset(row: &StringRecord) -> usize {

@@ -36,6 +36,17 @@ pub fn decode(bytes: &[u8]) -> Option<String> {
     (!malformed && !text.contains('\0')).then(|| text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
+/// One that a person typed, for the gateway to call.
+pub fn web_address(text: &str) -> Result<url::Url, &'static str> {
+    let parsed = url::Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https") && text.len() <= 2_000);
+    let url = parsed.ok_or("write a whole address, which starts with https://")?;
+    if url.username().is_empty() && url.password().is_none() {
+        Ok(url)
+    } else {
+        Err("leave the user name and password out of the address")
+    }
+}
+
 pub fn duration(ms: i64) -> String {
     match ms {
         ..1_000 => format!("{ms} ms"),

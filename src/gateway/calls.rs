@@ -57,11 +57,7 @@ fn ring(tx: &mut Tx<'_>, workspace: &Workspace, conversation: &Conversation, cal
         jobs::enqueue(tx, workspace.id, &Task::Hook { conversation: conversation.id, is_reminder })?;
     }
     // Urgent calls and reminders have counts of their own, so that none crowds another out.
-    let (limit, hour) = (format!("calls {} {} {is_reminder}", workspace.id, call.urgent), Duration::from_hours(1));
-    if !inbox.mail_staff
-        || !tx.gateway.can_mail()
-        || store::throttle::attempt(tx.c, &limit, MAILED_CALLS_PER_HOUR, hour, tx.now)?.is_some()
-    {
+    if !may_mail(tx, workspace, &format!("{} {is_reminder}", call.urgent))? {
         return Ok(());
     }
     let (urgent, verb) =
@@ -75,4 +71,26 @@ fn ring(tx: &mut Tx<'_>, workspace: &Workspace, conversation: &Conversation, cal
         mail::enqueue(tx, workspace.id, &Letter { to: person.email, subject: subject.clone(), text: text.clone() })?;
     }
     Ok(())
+}
+
+/// Every member of staff may decide, so all are told.
+pub(super) fn mail_review(tx: &mut Tx<'_>, conversation: &Conversation) -> Result<()> {
+    let workspace = tx.workspace(conversation)?;
+    if !may_mail(tx, &workspace, "reviews")? {
+        return Ok(());
+    }
+    let (subject, page) =
+        (format!("Something waits in the review queue of {}", workspace.name), format!("app/{}/reviews", workspace.slug));
+    let text = format!("{}\n", tx.gateway.link_to(&page));
+    for (person, _) in store::person::members(tx.c, workspace.id)? {
+        mail::enqueue(tx, workspace.id, &Letter { to: person.email, subject: subject.clone(), text: text.clone() })?;
+    }
+    Ok(())
+}
+
+fn may_mail(tx: &mut Tx<'_>, workspace: &Workspace, kind: &str) -> Result<bool> {
+    let (limit, hour) = (format!("calls {} {kind}", workspace.id), Duration::from_hours(1));
+    Ok(workspace.setup.inbox.mail_staff
+        && tx.gateway.can_mail()
+        && store::throttle::attempt(tx.c, &limit, MAILED_CALLS_PER_HOUR, hour, tx.now)?.is_none())
 }

@@ -4,20 +4,16 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use parking_lot::{Mutex, RwLock};
-use tokio::sync::OnceCell;
 
 use super::Gateway;
 use super::channel::Channel;
+use super::indexes::Indexes;
 use crate::domain::id::{ChannelId, PlanId, WorkspaceId};
-use crate::domain::plan::{Plan, Responder};
+use crate::domain::plan::{Model, Plan, Responder};
 use crate::domain::setup::{self, Setup};
-use crate::knowledge::Index;
-use crate::providers::{self, Provider};
-use crate::runtime::Crew;
+use crate::providers::{self, Embedder, Provider};
+use crate::runtime::{Crew, Supplies};
 use crate::store::{self, Conn};
-
-/// None for a plan with no knowledge.
-type LazyIndex = OnceCell<Option<Arc<Index>>>;
 
 #[derive(Default)]
 pub struct Catalog {
@@ -38,8 +34,9 @@ pub struct Workspace {
     pub channels: BTreeMap<String, Arc<Channel>>,
     pub plans: HashMap<Responder, (PlanId, Plan)>,
     providers: BTreeMap<String, Arc<dyn Provider>>,
-    /// These outlive the revision, for as long as their plan is live.
-    indexes: Mutex<HashMap<PlanId, Arc<LazyIndex>>>,
+    pub(super) embedder: Option<Arc<Embedder>>,
+    /// They outlive the revision.
+    pub(super) indexes: Arc<Indexes>,
     crews: Mutex<HashMap<PlanId, Arc<Crew>>>,
 }
 
@@ -80,6 +77,11 @@ impl Gateway {
         Ok(())
     }
 
+    fn embedder(&self, setup: &Setup) -> Option<Embedder> {
+        let Some(Model::Hosted { provider, name }) = &setup.embedding.model else { return None };
+        Some(Embedder::new(&setup::Provider::parse(setup.providers.get(provider)?).ok()?, name, &self.net))
+    }
+
     /// What has not changed is kept, with its pace, its poller and its calls under way.
     fn next_revision(
         &self,
@@ -101,12 +103,13 @@ impl Gateway {
                 made.inspect_err(|problem| tracing::error!(channel = %channel.id, %problem, "a channel is unusable")).ok()?,
             ))
         });
-        let mut indexes = before.as_ref().map(|before| before.indexes.lock().clone()).unwrap_or_default();
-        indexes.retain(|id, _| plans.values().any(|(live, _)| live == id));
+        let indexes = before.as_ref().map(|before| before.indexes.clone()).unwrap_or_default();
+        indexes.keep_only(plans.values().map(|(_, plan)| plan), &setup.embedding);
         Workspace {
             providers: providers.collect(),
             channels: channels.collect(),
-            indexes: indexes.into(),
+            embedder: self.embedder(&setup).map(Arc::new),
+            indexes,
             crews: Mutex::default(),
             is_sample: row.is_unedited_sample(),
             id: row.id,
@@ -132,33 +135,30 @@ impl Workspace {
         self.plans.get(responder).filter(|(_, plan)| self.is_active(&plan.coordinator.agent)).map(|(id, _)| *id)
     }
 
-    pub(super) async fn crew(&self, id: PlanId, store: &store::Store) -> anyhow::Result<Arc<Crew>> {
+    pub(super) async fn crew(&self, id: PlanId, gateway: &Gateway) -> anyhow::Result<Arc<Crew>> {
         if let Some(crew) = self.crews.lock().get(&id) {
             return Ok(crew.clone());
         }
         let workspace = self.id;
-        let plan = store.read(move |c| store::plan::get(c, workspace, id)).await?;
-        let index = self.indexes.lock().entry(id).or_default().clone();
-        let index = index.get_or_try_init(|| build_index(workspace, plan.clone(), store)).await?.clone();
-        let crew = Arc::new(Crew::new(plan, index, &self.providers, |agent| self.is_active(agent))?);
+        let plan = gateway.store.read(move |c| store::plan::get(c, workspace, id)).await?;
+        let (indexes, library) = self.indexes.of_plan(&gateway.store, workspace, &plan, &self.setup.embedding).await?;
+        let (toolbox, embedder) = (&self.setup.toolbox, self.embedder.clone());
+        let supplies = Supplies { providers: &self.providers, toolbox, net: &gateway.net, embedder, indexes, library };
+        let crew = Arc::new(Crew::new(plan, &supplies, |agent| self.is_active(agent))?);
         Ok(self.crews.lock().entry(id).or_insert(crew).clone())
     }
 }
 
-async fn build_index(workspace: WorkspaceId, plan: Plan, store: &store::Store) -> anyhow::Result<Option<Arc<Index>>> {
-    let load = move |c: &mut Conn| {
-        let members = plan.specialists.into_iter().map(|specialist| (specialist.member, specialist.hint));
-        let mut shelves = Vec::new();
-        for (member, hint) in members.chain([(plan.coordinator, String::new())]) {
-            for source in member.knowledge {
-                shelves.push((member.agent.clone(), hint.clone(), store::knowledge::passages(c, workspace, source)?));
+/// Indexing takes seconds for a large help centre, and the first customer should not wait for it.
+pub(super) async fn prepare_crews(gateway: Arc<Gateway>) -> store::Result<()> {
+    for workspace in gateway.catalog.all() {
+        for plan in
+            workspace.channels.values().filter(|it| it.setup.active).filter_map(|it| workspace.live_plan(&it.setup.responder))
+        {
+            if let Err(error) = workspace.crew(plan, &gateway).await {
+                tracing::warn!(%plan, %error, "a plan could not be loaded");
             }
         }
-        Ok(shelves)
-    };
-    let shelves = store.read(load).await?;
-    if shelves.is_empty() {
-        return Ok(None);
     }
-    Ok(Some(Arc::new(tokio::task::spawn_blocking(|| Index::build(shelves)).await??)))
+    Ok(())
 }

@@ -13,6 +13,7 @@ use super::host::Host;
 use crate::domain::id::{ChannelId, WorkspaceId};
 use crate::domain::problem::Problem;
 use crate::domain::setup;
+use crate::domain::verified::Verified;
 use crate::store::contact::Identity;
 use crate::store::workspace::Workspace;
 use crate::store::{self, Conn};
@@ -56,13 +57,22 @@ impl Channel {
 
     /// The identity of `contact` here, locked. A new one joins the contact who has that mail address or number.
     pub fn identity(&self, c: &mut Conn, contact: &Contact) -> store::Result<Identity> {
-        let phone = contact.alias.as_ref().unwrap_or(&contact.address);
-        let handle = match &self.settings {
-            Settings::Email(_) => Some(contact.address.clone()),
-            Settings::WhatsApp(_) if phone.bytes().all(|byte| byte.is_ascii_digit()) => Some(format!("+{phone}")),
-            _ => None,
-        };
-        store::contact::lock_or_create(c, self.workspace, self.id, contact, handle.as_deref())
+        let Verified { email, phone, .. } = self.vouches(contact.alias.as_ref().unwrap_or(&contact.address));
+        store::contact::lock_or_create(c, self.workspace, self.id, contact, email.or(phone).as_deref())
+    }
+
+    /// What a verified message from `address` proves.
+    pub(super) fn vouches(&self, address: &str) -> Verified {
+        let mut verified = Verified::default();
+        match &self.settings {
+            Settings::Email(_) => verified.email = Some(address.to_owned()),
+            Settings::WhatsApp(_) if address.bytes().all(|byte| byte.is_ascii_digit()) => {
+                verified.phone = Some(format!("+{address}"))
+            }
+            Settings::Web(_) => verified.user_id = address.strip_prefix("user:").map(str::to_owned),
+            _ => {}
+        }
+        verified
     }
 
     pub fn window(&self) -> Option<Window> {

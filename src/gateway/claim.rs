@@ -7,6 +7,7 @@ use super::catalog::Workspace;
 use super::thread::{self, Route};
 use super::{Tx, turn};
 use crate::domain::calendar::Month;
+use crate::domain::care::{Care, Purpose};
 use crate::domain::clock::Timestamp;
 use crate::domain::conversation::Conversation;
 use crate::domain::id::PlanId;
@@ -99,7 +100,13 @@ pub fn begin(
     };
     let limited_until = conversation.rate_limited_until(tx.gateway.limits.replies_per_contact, tx.now);
     let is_past_cap = workspace.setup.budget.has_cap() && store::usage::percent(tx.c, workspace.id, Month::of(tx.now))? >= 100;
-    let case = load_case(tx.c, conversation)?;
+    let mut case = load_case(tx.c, conversation)?;
+    case.vouched = route.as_ref().map(|route| route.channel.vouches(&route.address)).unwrap_or_default();
+    case.challenged = conversation.care.challenge.clone().filter(|it| it.expires_at > tx.now).map(|it| it.email);
+    case.can_mail = conversation.is_test || tx.gateway.can_mail_from(&workspace);
+    if workspace.plans.get(responder).is_some_and(|(_, plan)| plan.members().any(|member| member.remembers)) {
+        load_memory(tx.c, conversation, &mut case)?;
+    }
     Ok(Claimed {
         workspace,
         conversation: conversation.clone(),
@@ -131,6 +138,13 @@ fn load_case(c: &mut Conn, conversation: &Conversation) -> Result<Case> {
     let mut case = Case::new(store::message::public(c, conversation, 0, MOST_MESSAGES)?, conversation.covered_seq);
     case.is_handed_off = conversation.care.call.as_ref().is_some_and(|call| call.told_at.is_some());
     case.consultations_used = conversation.consultations;
+    let Care { purpose, verified_email, has_reviews, told, .. } = &conversation.care;
+    (case.purpose, case.verified_email) = (*purpose, verified_email.clone());
+    case.is_test = conversation.is_test && *purpose == Purpose::Support;
+    if *has_reviews {
+        (case.news, case.reviews) =
+            store::review::of_conversation(c, conversation.id)?.into_iter().partition(|it| it.news > *told);
+    }
     if conversation.consultations > 0 {
         case.consultations =
             store::turn::earlier_consultations(c, conversation)?.iter().filter_map(Step::consultation).cloned().collect();
@@ -140,4 +154,13 @@ fn load_case(c: &mut Conn, conversation: &Conversation) -> Result<Case> {
         case.previous = store::message::public(c, &previous, previous.handed_off_seq, PREVIOUS_MESSAGES)?;
     }
     Ok(case)
+}
+
+fn load_memory(c: &mut Conn, conversation: &Conversation, case: &mut Case) -> Result<()> {
+    case.workspace_facts = store::memory::about(c, conversation.workspace, None)?;
+    if let Some(identity) = conversation.identity {
+        let contact = store::contact::get(c, conversation.workspace, identity)?.contact;
+        case.contact_facts = store::memory::about(c, conversation.workspace, Some(contact))?;
+    }
+    Ok(())
 }

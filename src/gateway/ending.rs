@@ -1,5 +1,6 @@
 //! What becomes of a turn's outcome: it is sent, or kept as a draft for a person.
 
+use super::findings::Findings;
 use super::thread::{self, Route};
 use super::{Tx, hand_off};
 use crate::domain::clock::Timestamp;
@@ -19,6 +20,8 @@ pub(super) struct Commit {
     pub quiet_until: Option<Timestamp>,
     /// A person asked for a draft.
     pub is_asked: bool,
+    /// How much of the conversation's news the turn knew.
+    pub told: i64,
 }
 
 /// Ends the open turn. Returns its message, if it has one.
@@ -27,10 +30,11 @@ pub(super) fn end(
     conversation: &mut Conversation,
     route: Option<&Route>,
     mut commit: Commit,
+    findings: Findings,
 ) -> Result<Option<Message>> {
-    let workspace = tx.workspace(conversation)?;
+    let (workspace, asked) = (tx.workspace(conversation)?, (conversation.covered_seq, commit.draft.covered_seq));
     if !commit.is_asked {
-        conversation.quiet_until = commit.quiet_until;
+        (conversation.quiet_until, conversation.care.told) = (commit.quiet_until, commit.told);
         conversation.team_replied(commit.draft.covered_seq, tx.now);
     }
     let message = if commit.is_asked || route.is_some_and(|route| workspace.is_muted(route.channel.id)) {
@@ -38,7 +42,10 @@ pub(super) fn end(
     } else {
         send(tx, conversation, route, &commit)?
     };
-    store::turn::end(tx.c, conversation, &commit.draft.ending, message.as_ref().map(|message| message.seq), tx.now)?;
+    let reply = message.as_ref().map(|message| message.seq);
+    store::turn::end(tx.c, conversation, &commit.draft.ending, reply, tx.now)?;
+    findings.store(tx, conversation, &commit.agent, commit.draft.ending.outcome, reply, asked)?;
+    conversation.care.is_checking = false;
     conversation.end_turn(tx.now);
     Ok(message)
 }
@@ -50,6 +57,10 @@ fn send(tx: &mut Tx<'_>, conversation: &mut Conversation, route: Option<&Route>,
         Outcome::Fallback => {
             conversation.call_person(&reason(ending), tx.now);
             Some(Reply::standing(tx.voice(conversation)?.say(Sentence::Fallback, Some(reply.text()))))
+        }
+        // No model is trusted to say so.
+        _ if conversation.care.is_checking && route.is_some() => {
+            Some(reply.clone().with_line(tx.voice(conversation)?.say(Sentence::Checking, None)))
         }
         _ => Some(reply.clone()),
     };

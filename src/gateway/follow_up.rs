@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use channels::{Outbound, RichText, SendError};
+use channels::SendError;
 
 use super::jobs::{self, Finish};
 use super::voice::Voice;
-use super::{Gateway, Tx, media, thread};
+use super::{Gateway, Tx, mail, thread};
 use crate::domain::conversation::Conversation;
 use crate::domain::id::{ConversationId, WorkspaceId};
 use crate::domain::job::{Letter, Task};
@@ -60,31 +60,9 @@ pub(super) async fn send(gateway: &Arc<Gateway>, workspace: WorkspaceId, id: Con
     gateway.change(record).await.map(|()| Finish::Done)
 }
 
-/// Through an email channel where there is one, so that an answer comes back to the inbox.
 async fn mail(gateway: &Gateway, voice: &Voice, to: &str, replies: Vec<Message>, reference: String) -> Result<(), SendError> {
     let (workspace, text) = (&voice.workspace, replies.iter().map(|it| it.text.as_str()).collect::<Vec<_>>().join("\n\n"));
     let subject = format!("{}: {}", workspace.name, voice.say(Sentence::MailSubject, None));
     let files: Vec<_> = replies.into_iter().flat_map(|reply| reply.attachments.0).collect();
-    let channel = workspace.channels.values().find(|channel| channel.is_mail() && channel.setup.active);
-    match (channel.and_then(|channel| channel.adapter.as_ref()), &gateway.mailer) {
-        (Some(adapter), _) => {
-            let (context, files) = (channels::email::new_thread(&subject), &media::load(gateway, workspace.id, files).await?);
-            let outbound = Outbound {
-                to,
-                reference: &reference,
-                attempt: 1,
-                automated: false,
-                is_late: false,
-                context: context.as_deref(),
-                files,
-            };
-            adapter.send(&outbound, &RichText::from_markdown(&text)).await.map(drop)
-        }
-        (None, Some(mailer)) => {
-            let text =
-                files.iter().fold(text, |text, file| text + "\n\n" + &gateway.link_to(&gateway.file_path(workspace.id, file)));
-            mailer.send(Letter { to: to.to_owned(), subject, text }).await.map_err(SendError::retry)
-        }
-        (None, None) => Err(SendError::Refused("the workspace has no email channel".to_owned())),
-    }
+    mail::from_workspace(gateway, workspace, Letter { to: to.to_owned(), subject, text }, files, (&reference, false)).await
 }

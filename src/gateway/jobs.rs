@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::slots::Ticket;
-use super::{Gateway, Tx, follow_up, mail, media, webhook};
+use super::{Gateway, Tx, embedding, follow_up, import, mail, media, review, schedule, webhook};
 use crate::domain::clock::Timestamp;
 use crate::domain::id::{JobId, WorkspaceId};
 use crate::domain::job::Task;
@@ -88,6 +88,13 @@ async fn work(gateway: &Arc<Gateway>, job: &Job) -> Result<Finish> {
         Task::Mail(sealed) => mail::send(gateway, &sealed).await,
         Task::Hook { conversation, is_reminder } => webhook::send(gateway, job.id, conversation, is_reminder).await,
         Task::FollowUp(conversation, seq) => follow_up::send(gateway, job.workspace_id, conversation, seq).await,
+        Task::Letter(sealed) => mail::send_letter(gateway, job.workspace_id, job.id, &sealed).await,
+        Task::Import(id) => import::run(gateway, job.workspace_id, id).await,
+        Task::Embed => embedding::run(gateway, job.workspace_id).await,
+        Task::RunReview(id) => review::run_as_job(gateway, job.workspace_id, id).await,
+        Task::ExpireReview(id) => review::expire(gateway, job.workspace_id, id).await,
+        Task::RunSchedule(id) => schedule::run(gateway, job.workspace_id, id).await,
+        Task::PostRun(id) => schedule::post(gateway, job.workspace_id, job.id, id).await,
         Task::Erase(keys) => {
             for key in &keys {
                 gateway.files.erase(job.workspace_id, key).await?;

@@ -4,17 +4,23 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use async_trait::async_trait;
+use parking_lot::Mutex;
+use tokio::sync::oneshot;
 use tokio::time::Instant;
 
+use super::acts::{self, Acted, Manner};
+use super::dispatch::report;
 use super::ending::{self, Commit};
+use super::findings::Findings;
 use super::media::wait;
 use super::thread::Route;
-use super::{Gateway, Tx, claim};
+use super::{Gateway, Tx, claim, review};
 use crate::domain::conversation::Conversation;
 use crate::domain::id::{ConversationId, WorkspaceId};
 use crate::domain::message::Message;
-use crate::domain::receipt::Step;
-use crate::runtime::{Sink, Suspended};
+use crate::domain::receipt::{Step, ToolState};
+use crate::domain::review::WAITS;
+use crate::runtime::{Act, Sink, Suspended};
 use crate::store::{self, Conn, Result};
 
 pub(super) struct Ledger {
@@ -25,6 +31,8 @@ pub(super) struct Ledger {
     /// Media that join the turn are not waited for after this.
     patience_ends: Instant,
     next_position: AtomicUsize,
+    findings: Mutex<Findings>,
+    manner: Manner,
 }
 
 #[derive(Clone, Copy)]
@@ -53,17 +61,21 @@ impl Ledger {
         gateway: Arc<Gateway>,
         conversation: &Conversation,
         route: Option<Route>,
-        steps: usize,
+        steps: &[Step],
         patience_ends: Instant,
+        mut findings: Findings,
+        manner: Manner,
     ) -> Self {
         let claim = Claim { workspace: conversation.workspace, conversation: conversation.id, fence: conversation.fence };
-        Self { gateway, claim, conversation: conversation.clone(), route, patience_ends, next_position: steps.into() }
+        steps.iter().for_each(|step| findings.add(step));
+        let (next_position, findings) = (steps.len().into(), findings.into());
+        Self { gateway, claim, conversation: conversation.clone(), route, patience_ends, next_position, findings, manner }
     }
 
     /// Stores the reply with its outbox rows, its last step and the last message that it covers.
     pub async fn commit(&self, mut commit: Commit) -> Result<Committed, Suspended> {
         let (claim, route, step) = (self.claim, self.route.clone(), commit.draft.step.take().map(|step| self.place(step)));
-        let seen = commit.draft.covered_seq;
+        let (seen, findings) = (commit.draft.covered_seq, self.findings.lock().clone());
         let work = move |tx: &mut Tx<'_>| {
             let Some(mut conversation) = claim.lock(tx.c)? else { return Ok(None) };
             if let Some((position, step)) = step {
@@ -72,7 +84,7 @@ impl Ledger {
             if commit.may_redraft && conversation.last_contact_seq > seen {
                 return Ok(Some(Committed::Outdated(store::message::from_contact(tx.c, conversation.id, seen)?)));
             }
-            let message = ending::end(tx, &mut conversation, route.as_ref(), commit)?;
+            let message = ending::end(tx, &mut conversation, route.as_ref(), commit, findings)?;
             if let Some(route) = route {
                 claim::if_waiting(tx, &mut conversation, route)?;
             }
@@ -91,6 +103,7 @@ impl Ledger {
 
     fn place(&self, step: Step) -> (usize, Step) {
         self.gateway.metrics.count_step(&step);
+        self.findings.lock().add(&step);
         (self.next_position.fetch_add(1, Ordering::Relaxed), step)
     }
 
@@ -119,5 +132,26 @@ impl Sink for Ledger {
             }))
         };
         self.with_media(seen, self.or_suspend(self.gateway.store.write(work).await)?).await
+    }
+
+    async fn act(&self, agent: &str, act: Act) -> Result<(ToolState, String), Suspended> {
+        let (claim, agent, mut manner) = (self.claim, agent.to_owned(), self.manner);
+        let work = move |tx: &mut Tx<'_>| {
+            let Some(mut conversation) = claim.lock(tx.c)? else { return Ok(None) };
+            let workspace = tx.workspace(&conversation)?;
+            manner.is_draft |= conversation.channel.is_some_and(|channel| workspace.is_muted(channel));
+            let acted = acts::act(tx, &mut conversation, agent, act, manner)?;
+            store::conversation::save(tx.c, &conversation).map(|()| Some(acted))
+        };
+        let approved = match self.or_suspend(self.gateway.change(work).await)? {
+            Acted::Said(state, text) => return Ok((state, text)),
+            Acted::Approved(id) => id,
+        };
+        // The call goes on if the turn does not.
+        let (sender, outcome) = oneshot::channel();
+        let running = review::run(self.gateway.clone(), claim.workspace, approved, Some(sender));
+        self.gateway.spawn(async { report(running.await) });
+        let outcome = self.gateway.clock.before(self.patience_ends, outcome).await.and_then(Result::ok);
+        Ok(outcome.map_or((ToolState::Waiting, WAITS.to_owned()), |review| acts::words(&review)))
     }
 }

@@ -69,7 +69,9 @@ impl Metrics {
     }
 
     pub(super) fn count_step(&self, step: &Step) {
-        self.model_calls.with_label_values(&[if step.error.is_some() { "failed" } else { "ok" }]).inc();
+        if step.tool_use().is_none() {
+            self.model_calls.with_label_values(&[if step.error.is_some() { "failed" } else { "ok" }]).inc();
+        }
         self.consultations.inc_by(step.granted().try_into().unwrap_or_default());
         self.tokens.inc_by(step.tokens.try_into().unwrap_or_default());
     }

@@ -1,5 +1,6 @@
 //! A message's path: intake, dispatch, turn, commit and outbox.
 
+mod acts;
 mod anonymous;
 mod calls;
 pub mod catalog;
@@ -9,12 +10,16 @@ mod chores;
 mod claim;
 pub mod closing;
 mod dispatch;
+mod embedding;
 mod ending;
 pub mod erasure;
+mod findings;
 mod follow_up;
 pub mod hand_off;
 mod health;
 mod host;
+pub mod import;
+mod indexes;
 pub mod intake;
 mod jobs;
 mod ledger;
@@ -23,13 +28,17 @@ pub mod mail;
 mod media;
 pub mod metrics;
 mod outbox;
+pub mod review;
+pub mod schedule;
 pub mod search;
+pub mod setup;
 pub mod signed;
 mod slots;
 mod subscriptions;
 pub mod thread;
 pub mod turn;
 pub mod usage;
+mod verification;
 pub mod voice;
 pub mod webhook;
 
@@ -54,6 +63,7 @@ use crate::domain::clock::Clock;
 use crate::domain::id::NodeId;
 use crate::domain::limits::{MOST_SECONDS, TrafficLimits};
 use crate::domain::vault::{Signer, Vault};
+use crate::knowledge::read::Reader;
 use crate::net::{Mailer, Net};
 use crate::store::{self, Files, Store};
 
@@ -74,6 +84,7 @@ pub struct Parts {
     pub limits: TrafficLimits,
     pub public_url: Option<Url>,
     pub mailer: Option<Mailer>,
+    pub reader: Reader,
 }
 
 pub struct Gateway {
@@ -91,6 +102,7 @@ pub struct Gateway {
     /// Cancelled when the gateway starts to drain.
     pub stopping: CancellationToken,
     mailer: Option<Mailer>,
+    reader: Reader,
     node: NodeId,
     anonymous: Anonymous,
     turns: Arc<Slots>,
@@ -110,7 +122,9 @@ pub struct Running {
 
 impl Gateway {
     /// It can change the database at once, and takes up no waiting work before [`Self::start`].
-    pub async fn open(Parts { store, files, vault, net, clock, limits, public_url, mailer }: Parts) -> anyhow::Result<Arc<Self>> {
+    pub async fn open(
+        Parts { store, files, vault, net, clock, limits, public_url, mailer, reader }: Parts,
+    ) -> anyhow::Result<Arc<Self>> {
         let signer_vault = vault.clone();
         let signer = store.write(move |c| store::workspace::signer(c, &signer_vault)).await?;
         let wake = Arc::new(Notify::new());
@@ -135,6 +149,7 @@ impl Gateway {
             limits,
             public_url,
             mailer,
+            reader,
             wake,
         }))
     }

@@ -6,8 +6,10 @@ use std::time::Duration;
 use tokio::task::JoinHandle;
 
 use super::Gateway;
+use super::acts::Manner;
 pub use super::claim::{Claimed, begin, begin_draft};
 use super::ending::Commit;
+use super::findings::Findings;
 use super::ledger::{Committed, Ledger};
 use super::media::wait;
 use super::slots::Ticket;
@@ -49,12 +51,19 @@ async fn run(gateway: &Arc<Gateway>, claimed: Claimed) -> Result<Option<Message>
     let case = with_media(gateway, &conversation, case).await;
     let case = case.inspect_err(|error| tracing::warn!(%error, "attachments could not be loaded")).ok().ok_or(Suspended)?;
     let start = gateway.clock.instant();
-    let crew = workspace.crew(plan, &gateway.store).await;
+    let crew = workspace.crew(plan, gateway).await;
     let crew = crew.inspect_err(|error| tracing::warn!(%plan, %error, "a plan could not be loaded")).ok().ok_or(Suspended)?;
-    let ledger = Ledger::new(gateway.clone(), &conversation, route, steps.len(), start + crew.plan.limits.consulting_time());
+    let mut findings = Findings::default();
+    (findings.has_knowledge, findings.has_notes) =
+        (crew.plan.members().any(|it| !it.knowledge.is_empty()), !case.consultations.is_empty());
+    let (manner, patience_ends) =
+        (Manner { is_draft: is_asked, is_resumed: crashes > 0 }, start + crew.plan.limits.consulting_time());
+    let ledger = Ledger::new(gateway.clone(), &conversation, route, &steps, patience_ends, findings, manner);
     let commit = async |draft: Draft, may_redraft| {
         let (ending, agent) = (draft.ending.clone(), crew.plan.coordinator.agent.clone());
-        let committed = ledger.commit(Commit { draft, agent, may_redraft, quiet_until: limited_until, is_asked }).await?;
+        let committed = ledger
+            .commit(Commit { draft, agent, may_redraft, quiet_until: limited_until, is_asked, told: conversation.care.news })
+            .await?;
         if let Committed::Ended(_) = committed {
             gateway.metrics.count_turn(&ending, gateway.clock.instant() - start);
             if ending.outcome == Outcome::Fallback {

@@ -95,6 +95,24 @@ impl Net {
     }
 }
 
+/// An answer's body, up to `most` bytes, and whether that is all of it.
+pub async fn read_body(response: &mut reqwest::Response, most: usize) -> reqwest::Result<(Vec<u8>, bool)> {
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await? {
+        body.extend_from_slice(&chunk);
+        if body.len() > most {
+            body.truncate(most);
+            return Ok((body, false));
+        }
+    }
+    Ok((body, true))
+}
+
+/// What lies at the bottom of an error. Unlike the error's own words, it does not quote the address.
+pub fn cause<'a>(error: &'a (dyn std::error::Error + 'static)) -> &'a (dyn std::error::Error + 'static) {
+    std::iter::successors(error.source(), |error| error.source()).last().unwrap_or(error)
+}
+
 /// Verifies servers against the system's roots.
 pub fn tls() -> Result<ClientConfig, rustls::Error> {
     let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());

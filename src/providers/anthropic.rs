@@ -39,7 +39,7 @@ enum Turn<'a> {
 
 #[derive(Serialize)]
 struct Function<'a> {
-    name: &'static str,
+    name: &'a str,
     description: &'a str,
     input_schema: &'a RawValue,
 }

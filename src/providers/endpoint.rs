@@ -9,7 +9,7 @@ use url::Url;
 use super::Failure;
 use crate::domain::receipt::Usage;
 use crate::domain::setup::{Dialect, Provider};
-use crate::net::{Blocked, Net};
+use crate::net::{Blocked, Net, cause, read_body};
 
 /// A full answer with its encrypted reasoning is some tens of kilobytes.
 const MOST_ANSWER_BYTES: usize = 1 << 20;
@@ -21,6 +21,7 @@ pub(super) struct Endpoint {
     dialect: Dialect,
     key: Option<Secret>,
     slots: Option<Semaphore>,
+    pub most_bytes: usize,
 }
 
 impl Endpoint {
@@ -33,6 +34,7 @@ impl Endpoint {
         let slots = settings.max_concurrent.and_then(|most| usize::try_from(most.get()).ok());
         Self {
             route,
+            most_bytes: MOST_ANSWER_BYTES,
             dialect: settings.kind,
             key: settings.api_key.clone(),
             slots: slots.map(|most| Semaphore::new(most.min(Semaphore::MAX_PERMITS))),
@@ -79,12 +81,9 @@ impl Endpoint {
             request = request.header("anthropic-version", ANTHROPIC_VERSION);
         }
         let mut response = request.send().await.map_err(|error| network_failure(&error))?;
-        let mut body = Vec::new();
-        while let Some(chunk) = response.chunk().await.map_err(|error| network_failure(&error))? {
-            if body.len() + chunk.len() > MOST_ANSWER_BYTES {
-                return Err(Failure::Lost(format!("the provider's answer is larger than {MOST_ANSWER_BYTES} bytes")));
-            }
-            body.extend_from_slice(&chunk);
+        let (body, is_whole) = read_body(&mut response, self.most_bytes).await.map_err(|error| network_failure(&error))?;
+        if !is_whole {
+            return Err(Failure::Lost(format!("the provider's answer is larger than {} bytes", self.most_bytes)));
         }
         if response.status().is_success() {
             return Ok(body);
@@ -103,8 +102,7 @@ impl Endpoint {
 }
 
 fn network_failure(error: &reqwest::Error) -> Failure {
-    let outer: &(dyn std::error::Error + 'static) = error;
-    let cause = std::iter::successors(outer.source(), |error| error.source()).last().unwrap_or(outer);
+    let cause = cause(error);
     if cause.is::<Blocked>() {
         Failure::Rejected(cause.to_string())
     } else if error.is_connect() {

@@ -43,7 +43,7 @@ struct Functions<'a> {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Function<'a> {
-    name: &'static str,
+    name: &'a str,
     description: &'a str,
     parameters_json_schema: &'a RawValue,
 }

@@ -3,6 +3,7 @@
 mod anthropic;
 pub mod builtin;
 mod chat;
+mod embedding;
 mod endpoint;
 mod failure;
 mod gemini;
@@ -16,11 +17,14 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use serde_json::value::RawValue;
 
+pub use self::embedding::Embedder;
 pub use self::failure::Failure;
 pub use self::listing::list_models;
 pub use self::tool_call::ToolCall;
 pub use self::transcription::transcribe;
+use crate::domain::knowledge::Citation;
 use crate::domain::receipt::Usage;
+use crate::domain::review::Review;
 use crate::domain::setup::{self, Dialect};
 use crate::net::Net;
 
@@ -60,8 +64,10 @@ pub struct Request<'a> {
     pub messages: &'a [Message],
     pub tools: &'a [Tool],
     pub output_limit: usize,
-    /// The words that are to be answered, with none of ours among them. Only `builtin` reads this.
+    /// The words that are to be answered, with none of ours among them. Only `builtin` reads this and the next.
     pub question: &'a str,
+    /// Outcomes that the customer has not heard yet.
+    pub news: &'a [Review],
 }
 
 #[derive(Debug, Clone)]
@@ -94,7 +100,7 @@ fn split_data_url(url: &str) -> Option<(&str, &str)> {
 
 #[derive(Debug, Clone, serde::Serialize)]
 pub struct Tool {
-    pub name: &'static str,
+    pub name: String,
     pub description: String,
     /// A JSON Schema.
     pub parameters: Box<RawValue>,
@@ -109,6 +115,8 @@ pub struct Completion {
     /// None if the provider reported none.
     pub usage: Option<Usage>,
     pub stop: Stop,
+    /// The passages that `builtin` found for itself.
+    pub quoted: Vec<Citation>,
 }
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]

@@ -48,7 +48,7 @@ enum Item<'a> {
 #[derive(Serialize)]
 struct Function<'a> {
     r#type: &'static str,
-    name: &'static str,
+    name: &'a str,
     description: &'a str,
     parameters: &'a RawValue,
     /// A strict schema can have no optional field.

@@ -45,8 +45,16 @@ pub async fn transcribe(
 async fn ask_model(provider: &Gemini, model: &str, audio: &[u8], mime: Option<&str>) -> Result<String, Failure> {
     let url = format!("data:{};base64,{}", format(mime.unwrap_or_default()).1, BASE64_STANDARD.encode(audio));
     let messages = &[Message::Pictured("Transcribe this.".to_owned(), vec![url.into()])];
-    let request =
-        Request { model, system: TO_MODEL, stable_bytes: 0, messages, tools: &[], output_limit: OUTPUT_TOKENS, question: "" };
+    let request = Request {
+        model,
+        system: TO_MODEL,
+        stable_bytes: 0,
+        messages,
+        tools: &[],
+        output_limit: OUTPUT_TOKENS,
+        question: "",
+        news: &[],
+    };
     let late = || Failure::Lost("the model did not answer in time".to_owned());
     Ok(tokio::time::timeout(TIMEOUT, provider.complete(&request)).await.ok().ok_or_else(late)??.text)
 }

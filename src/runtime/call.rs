@@ -9,6 +9,7 @@ use super::crew::Seat;
 use super::transcript::Transcript;
 use crate::domain::clock::Clock;
 use crate::domain::receipt::{Limit, Step, Work};
+use crate::domain::review::Review;
 use crate::domain::text::storable;
 use crate::providers::{Completion, Failure, Request};
 
@@ -52,13 +53,13 @@ impl<'a> Caller<'a> {
     pub async fn call(
         &mut self,
         transcript: &Transcript<'_>,
-        question: &str,
+        (question, news): (&str, &[Review]),
         hold: &mut Hold,
     ) -> (Step, Result<Completion, Miss>) {
         let Transcript { system, tools, messages, .. } = transcript;
         let Seat { model, instructions, provider, second, agent, full_model, .. } = self.seat;
         let (stable_bytes, output_limit) = (instructions.len(), self.output_limit);
-        let request = Request { model, system, stable_bytes, messages, tools, output_limit, question };
+        let request = Request { model, system, stable_bytes, messages, tools, output_limit, question, news };
         let start = self.clock.instant();
         // A model that hangs must leave time for the second.
         let deadline = if second.is_some() { start + (self.deadline - start) / 2 } else { self.deadline };
@@ -83,7 +84,12 @@ impl<'a> Caller<'a> {
             }
         };
         let (agent, duration_ms) = (agent.clone(), self.clock.millis_since(start));
-        (Step { agent, model: full_model.clone(), tokens, usage, duration_ms, error, work: Work::Attempt }, result)
+        let passages = match &result {
+            Ok(completion) if model.is_empty() => completion.quoted.clone(),
+            Ok(_) => transcript.cited.clone(),
+            Err(_) => Vec::new(),
+        };
+        (Step { agent, model: full_model.clone(), tokens, usage, duration_ms, error, passages, work: Work::Attempt }, result)
     }
 
     /// Goes on with the second model, and returns whether there is one.

@@ -4,8 +4,14 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::domain::attachment::{Attachment, MediaKind};
+use crate::domain::care::Purpose;
+use crate::domain::memory::Fact;
 use crate::domain::message::{Author, Message};
-use crate::domain::receipt::Consultation;
+use crate::domain::receipt::{Consultation, ToolUse};
+use crate::domain::review::Review;
+use crate::domain::verified::Verified;
+
+const ONLY_NEWS: &str = "[The customer has written nothing new. Tell them the outcome that they have not heard yet.]";
 
 /// What a turn knows of its conversation. It holds no private note of staff.
 #[derive(Debug, Default)]
@@ -21,17 +27,36 @@ pub struct Case {
     pub consultations_used: usize,
     /// A hand-off has called a person, who has not come yet.
     pub is_handed_off: bool,
+    pub purpose: Purpose,
+    /// Nothing that it does may have an effect.
+    pub is_test: bool,
+    /// The last message that an earlier reply dealt with.
+    pub covered_seq: i64,
+    /// What the channel says of the contact. It holds only for messages that are verified.
+    pub vouched: Verified,
+    /// By a one-time code.
+    pub verified_email: Option<String>,
+    /// The address that a code was mailed to, while it has not been typed.
+    pub challenged: Option<String>,
+    pub can_mail: bool,
+    pub contact_facts: Vec<Fact>,
+    pub workspace_facts: Vec<Fact>,
+    /// Those whose outcome the customer has not heard are in `news` instead.
+    pub reviews: Vec<Review>,
+    pub news: Vec<Review>,
+    /// The coordinator's own, in this turn.
+    pub tool_uses: Vec<ToolUse>,
 }
 
 impl Case {
     pub fn new(messages: Vec<Message>, covered_seq: i64) -> Self {
         let (unanswered, history) =
             messages.into_iter().partition(|each| each.author == Author::Contact && each.seq > covered_seq);
-        Self { history, unanswered, ..Self::default() }
+        Self { history, unanswered, covered_seq, ..Self::default() }
     }
 
     pub(super) fn seen_seq(&self) -> i64 {
-        self.unanswered.last().map_or(0, |message| message.seq)
+        self.unanswered.last().map_or(self.covered_seq, |message| message.seq)
     }
 
     /// Adds those that are new, and returns their words.
@@ -43,7 +68,22 @@ impl Case {
     }
 
     pub(super) fn question(&self) -> String {
-        joined(&self.unanswered)
+        if self.is_only_news() { ONLY_NEWS.to_owned() } else { joined(&self.unanswered) }
+    }
+
+    pub(super) fn is_only_news(&self) -> bool {
+        self.unanswered.is_empty() && !self.news.is_empty()
+    }
+
+    pub(super) fn verified(&self) -> Verified {
+        let is_vouched = self.unanswered.iter().all(|message| message.verified);
+        let vouched = if is_vouched { self.vouched.clone() } else { Verified::default() };
+        Verified { email: self.verified_email.clone().or(vouched.email), ..vouched }
+    }
+
+    /// Those that an agent may add to and forget.
+    pub(super) fn own_facts(&self) -> &[Fact] {
+        if self.purpose == Purpose::Teaching { &self.workspace_facts } else { &self.contact_facts }
     }
 
     /// The question as the contact typed or spoke it.

@@ -1,14 +1,25 @@
-//! A plan made ready to run: each member with its provider, less the specialists that are switched off.
+//! A plan made ready to run: each member with its provider, knowledge and tools, less the specialists that are switched off.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
+use tokio::time::Instant;
+
+use super::kit::Kit;
 use super::tools;
+use crate::domain::clock::Clock;
 use crate::domain::plan::{Member, Model, Plan};
+use crate::domain::tool::Toolbox;
 use crate::knowledge::{Hit, Index};
-use crate::providers::{Provider, Tool, builtin};
+use crate::net::Net;
+use crate::providers::builtin::{self, Errands, Library};
+use crate::providers::{Embedder, Provider, Tool};
+use crate::tools::Prepared;
 
 const PASSAGES: usize = 3;
+/// After this the search goes by words alone.
+const EMBEDDING_PATIENCE: Duration = Duration::from_secs(3);
 
 pub struct Crew {
     pub plan: Plan,
@@ -17,6 +28,18 @@ pub struct Crew {
     pub(super) specialists: Vec<(String, Seat)>,
     /// `hand_off`, and then `consult` if there is anyone to consult.
     tools: Vec<Tool>,
+}
+
+/// What a crew takes from the workspace as it is today.
+pub struct Supplies<'a> {
+    pub providers: &'a BTreeMap<String, Arc<dyn Provider>>,
+    pub toolbox: &'a Toolbox,
+    pub net: &'a Net,
+    pub embedder: Option<Arc<Embedder>>,
+    /// By agent.
+    pub indexes: BTreeMap<String, Arc<Index>>,
+    /// Where `builtin` has a seat.
+    pub library: Option<Arc<Library>>,
 }
 
 /// All that is needed to call one agent. It leads to no other agent.
@@ -29,43 +52,35 @@ pub(super) struct Seat {
     pub provider: Arc<dyn Provider>,
     /// The same agent on its second model.
     pub second: Option<Box<Seat>>,
-    /// None for an agent without knowledge.
+    pub kit: Kit,
+    /// None for an agent without knowledge, and for `builtin`, which searches for itself.
     index: Option<Arc<Index>>,
+    embedder: Option<Arc<Embedder>>,
 }
 
 impl Crew {
-    pub fn new(
-        plan: Plan,
-        index: Option<Arc<Index>>,
-        providers: &BTreeMap<String, Arc<dyn Provider>>,
-        is_active: impl Fn(&str) -> bool,
-    ) -> serde_json::Result<Self> {
-        let on_model = |member: &Member, model: &Model, builtin: Arc<dyn Provider>| {
-            let (provider, name) = match model {
-                Model::Builtin => (builtin, String::new()),
-                Model::Hosted { provider, name } => {
-                    (providers.get(provider).cloned().unwrap_or_else(|| crate::providers::unusable(provider)), name.clone())
-                }
-            };
-            let index = index.clone().filter(|_| !member.knowledge.is_empty());
-            let Member { agent, instructions, .. } = member.clone();
-            Seat { agent, instructions, model: name, full_model: model.to_string(), provider, second: None, index }
-        };
-        let seat = |member: &Member, builtin: Arc<dyn Provider>| {
-            let second = member.second_model.as_ref().map(|model| on_model(member, model, builtin.clone()).into());
-            Seat { second, ..on_model(member, &member.model, builtin) }
-        };
+    pub fn new(plan: Plan, supplies: &Supplies<'_>, is_active: impl Fn(&str) -> bool) -> serde_json::Result<Self> {
         let active: Vec<_> = plan.specialists.iter().filter(|specialist| is_active(&specialist.member.agent)).collect();
+        let members = || active.iter().map(|specialist| &specialist.member).chain([&plan.coordinator]);
+        // A note from any other model is not fit to be sent as it is.
+        let on_builtin = members().filter(|member| member.model == Model::Builtin);
+        let errands = on_builtin.flat_map(|member| supplies.tools(member).into_iter().map(|tool| (member.agent.clone(), tool)));
+        let errands = Errands(errands.filter(|(_, prepared)| !prepared.tool.examples.is_empty()).collect());
         let specialists = active.iter().map(|specialist| {
-            let builtin = builtin::Specialist { agent: specialist.member.agent.clone(), index: index.clone() };
-            (specialist.alias.clone(), seat(&specialist.member, Arc::new(builtin)))
+            let (member, library, errands) = (&specialist.member, supplies.library.clone(), errands.clone());
+            let builtin = Arc::new(builtin::Specialist { agent: member.agent.clone(), library, errands });
+            Ok((specialist.alias.clone(), supplies.seat(member, supplies.kit(member)?, builtin)))
         });
+        let specialists = specialists.collect::<serde_json::Result<_>>()?;
         let aliases = active.iter().map(|specialist| (specialist.member.agent.clone(), specialist.alias.clone())).collect();
-        let builtin = builtin::Coordinator { agent: plan.coordinator.agent.clone(), aliases, index: index.clone() };
+        let builtin =
+            builtin::Coordinator { agent: plan.coordinator.agent.clone(), aliases, library: supplies.library.clone(), errands };
+        let mut kit = supplies.kit(&plan.coordinator)?;
+        kit.add_send_code(members())?;
         Ok(Self {
-            coordinator: seat(&plan.coordinator, Arc::new(builtin)),
-            specialists: specialists.collect(),
-            tools: tools::define(&active)?,
+            coordinator: supplies.seat(&plan.coordinator, kit, Arc::new(builtin)),
+            tools: tools::define(&active, |member| supplies.language(member))?,
+            specialists,
             plan,
         })
     }
@@ -80,9 +95,58 @@ impl Crew {
     }
 }
 
+impl Supplies<'_> {
+    fn tools(&self, member: &Member) -> Vec<Arc<Prepared>> {
+        member.tools.iter().map(|(key, tool)| Arc::new(Prepared::new(key, tool, self.toolbox, self.net))).collect()
+    }
+
+    fn language(&self, member: &Member) -> Option<&'static str> {
+        self.indexes.get(&member.agent).map(|index| index.language.eng_name())
+    }
+
+    fn kit(&self, member: &Member) -> serde_json::Result<Kit> {
+        Kit::new(member, &self.tools(member), self.language(member).filter(|_| member.model != Model::Builtin))
+    }
+
+    fn seat(&self, member: &Member, kit: Kit, builtin: Arc<dyn Provider>) -> Seat {
+        let on_model = |model: &Model, second| {
+            let (provider, name) = match model {
+                Model::Builtin => (builtin.clone(), String::new()),
+                Model::Hosted { provider, name } => {
+                    (self.providers.get(provider).cloned().unwrap_or_else(|| crate::providers::unusable(provider)), name.clone())
+                }
+            };
+            let index = self.indexes.get(&member.agent).filter(|_| *model != Model::Builtin).cloned();
+            let (agent, instructions, embedder) = (member.agent.clone(), member.instructions.clone(), self.embedder.clone());
+            Seat {
+                agent,
+                instructions,
+                model: name,
+                full_model: model.to_string(),
+                provider,
+                second,
+                kit: kit.clone(),
+                index,
+                embedder,
+            }
+        };
+        on_model(&member.model, member.second_model.as_ref().map(|model| on_model(model, None).into()))
+    }
+}
+
 impl Seat {
     /// The agent's own passages that bear on `question`.
-    pub fn passages(&self, question: &str) -> Vec<Hit<'_>> {
-        self.index.as_ref().map(|index| index.search(question, Some(&self.agent), PASSAGES)).unwrap_or_default()
+    pub async fn look_up(&self, question: &str, clock: &Clock, deadline: Instant) -> Vec<Hit<'_>> {
+        let Some(index) = self.index.as_ref().filter(|_| !question.trim().is_empty()) else { return Vec::new() };
+        let mut meaning = None;
+        if let Some(embedder) = self.embedder.as_ref().filter(|_| index.has_vectors()) {
+            let patience = deadline.min(clock.instant() + EMBEDDING_PATIENCE);
+            meaning =
+                clock.before(patience, embedder.embed(&[question.to_owned()])).await.and_then(|vectors| vectors.ok()?.pop());
+            if meaning.is_none() {
+                tracing::warn!(agent = self.agent, "the embedding model gave no vector, so a search went by words alone");
+            }
+        }
+        index.search_with(question, meaning.as_ref(), PASSAGES)
     }
 }

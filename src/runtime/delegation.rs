@@ -1,14 +1,15 @@
-//! Rules on a coordinator's tool calls, and runs the consultations that it grants.
+//! Rules on a coordinator's tool calls, and runs those that it grants.
 
-use futures_util::future::try_join_all;
+use futures_util::future::{try_join, try_join_all};
 
 use super::budget::Hold;
 use super::call::Caller;
 use super::consultation::consult;
+use super::tool_use::{self, Bench};
 use super::turn::Turn;
 use super::{Suspended, prompt, tools};
 use crate::domain::message::Message;
-use crate::domain::receipt::{Consultation, Limit, Question, Ruling, Step, Work};
+use crate::domain::receipt::{Consultation, Limit, Question, Ruling, Step, ToolUse, Work};
 use crate::providers::{Message as Said, ToolCall};
 
 /// For passages and the recent conversation.
@@ -32,6 +33,12 @@ impl Turn<'_> {
     fn grant(&mut self, call: &ToolCall, free: &mut usize) -> Result<Ruling, (String, Option<Limit>)> {
         let limits = self.crew.plan.limits;
         let refusal = |what: &str, limit| (format!("{what} Reply with what you have, or hand off."), Some(limit));
+        if self.crew.coordinator.kit.find(&call.name, &self.case).is_some() {
+            return Ok(Ruling::Tool(tools::invocation(call)));
+        }
+        if call.name != tools::CONSULT || self.case.is_only_news() {
+            return Err((tools::unknown(&call.name), None));
+        }
         let (alias, text) = tools::consult(call).map_err(|why| (why, None))?;
         let (alias, seat) =
             self.crew.specialist(&alias).ok_or(("`specialist` names nobody who can be asked.".to_owned(), None))?;
@@ -41,20 +48,21 @@ impl Turn<'_> {
         if self.clock.instant() >= self.consulting_ends {
             return Err(refusal("There is no time left to consult.", Limit::Time));
         }
-        let reserved = prompt::least_for_specialist(seat, &text) + limits.output_tokens();
+        let reserved = prompt::least_for_specialist(seat, &text, &self.case) + limits.output_tokens();
         let left = free.checked_sub(reserved + limits.note_tokens());
         *free = left.ok_or_else(|| refusal("There are no tokens left to consult.", Limit::Tokens))?;
         self.case.consultations_used += 1;
         Ok(Ruling::Granted { question: Question { call_id: call.id.clone(), specialist: alias.clone(), text }, reserved })
     }
 
-    /// Runs the granted consultations side by side, but for those in `done`. Returns each call's result, in order.
-    pub(super) async fn carry_out(&mut self, rulings: &[Ruling], done: &[Consultation]) -> Result<Vec<Said>, Suspended> {
+    /// Runs the granted consultations and tools side by side, but for those in `done`. Returns each call's result, in order.
+    pub(super) async fn carry_out(&mut self, rulings: &[Ruling], done: &[Step]) -> Result<Vec<Said>, Suspended> {
         let grants: Vec<_> = rulings.iter().filter_map(Ruling::grant).collect();
         self.set_aside(grants.len());
         let (turn, mut running) = (&*self, Vec::new());
         for (question, reserved) in grants {
-            let earlier = done.iter().find(|consultation| consultation.question == *question).cloned();
+            let earlier =
+                done.iter().filter_map(Step::consultation).find(|consultation| consultation.question == *question).cloned();
             let mut hold = turn.budget.hold();
             let hold = (earlier.is_none() && hold.set(reserved)).then_some(hold);
             running.push(async move {
@@ -64,11 +72,24 @@ impl Turn<'_> {
                 }
             });
         }
-        let (consultations, news): (Vec<_>, Vec<_>) = try_join_all(running).await?.into_iter().unzip();
-        let results = rulings.iter().map(|ruling| result(ruling, &consultations)).collect();
+        let (seat, case, deadline) = (&turn.crew.coordinator, &turn.case, turn.consulting_ends);
+        let bench = Bench { seat, case, sink: turn.sink, clock: turn.clock, deadline };
+        let calls = rulings.iter().filter_map(|ruling| if let Ruling::Tool(call) = ruling { Some(call) } else { None });
+        let using = calls.map(|call| async move {
+            let mut own = done.iter().filter(|step| step.agent == seat.agent).filter_map(Step::tool_use);
+            match own.find(|used| used.call.call_id == call.call_id) {
+                Some(used) => Ok((used.clone(), Vec::new())),
+                None => bench.run(call.clone()).await,
+            }
+        });
+        let (consulted, used) = try_join(try_join_all(running), try_join_all(using)).await?;
+        let ((consultations, news), (uses, more_news)): ((Vec<_>, Vec<_>), (Vec<_>, Vec<_>)) =
+            (consulted.into_iter().unzip(), used.into_iter().unzip());
+        let results = rulings.iter().filter_map(|ruling| result(ruling, &consultations, &uses)).collect();
+        self.case.tool_uses.extend(uses);
         self.limit = self.limit.or(consultations.iter().find_map(|consultation| consultation.limit));
         self.case.consultations.extend(consultations);
-        news.into_iter().for_each(|news| self.hear(news));
+        news.into_iter().chain(more_news).for_each(|news| self.hear(news));
         Ok(results)
     }
 
@@ -84,22 +105,21 @@ impl Turn<'_> {
             (_, None) => (Some(Limit::Tokens), "no tokens were left"),
         };
         let agent = seat.map_or(&question.specialist, |seat| &seat.agent).clone();
-        let consultation = Consultation { question, note: None, passages: Vec::new(), limit };
-        let work = Work::Consultation(consultation.clone());
-        let step =
-            Step { agent, model: String::new(), tokens: 0, usage: None, duration_ms: 0, error: Some(error.to_owned()), work };
+        let consultation = Consultation { question, note: None, limit };
+        let step = Step { error: Some(error.to_owned()), ..Step::free(agent, Work::Consultation(consultation.clone())) };
         Ok((consultation, self.sink.record(step, self.case.seen_seq()).await?))
     }
 }
 
 /// A provider's error is for staff, so the coordinator hears only that there is no note.
-fn result(ruling: &Ruling, consultations: &[Consultation]) -> Said {
+fn result(ruling: &Ruling, consultations: &[Consultation], uses: &[ToolUse]) -> Option<Said> {
     let (call_id, text) = match ruling {
+        Ruling::Tool(call) => return uses.iter().find(|used| used.call.call_id == call.call_id).map(tool_use::result),
         Ruling::Refused { call_id, why, .. } => (call_id, Err(why.as_str())),
         Ruling::Granted { question, .. } => {
             let note = consultations.iter().find(|each| each.question == *question).and_then(|each| each.note.as_ref());
             (&question.call_id, note.map(|note| note.text()).ok_or(NO_NOTE))
         }
     };
-    Said::ToolResult { call_id: call_id.clone(), is_error: text.is_err(), text: text.unwrap_or_else(|why| why).to_owned() }
+    Some(Said::ToolResult { call_id: call_id.clone(), is_error: text.is_err(), text: text.unwrap_or_else(|why| why).to_owned() })
 }

@@ -3,32 +3,51 @@
 //! Nothing here knows a database or a channel. Steps go to a [`Sink`], and the caller decides what
 //! becomes of the [`Draft`].
 
+mod briefing;
 mod budget;
 mod call;
 mod case;
 mod consultation;
 mod crew;
 mod delegation;
+mod kit;
 mod prompt;
+mod tool_use;
 mod tools;
 mod transcript;
 mod turn;
 
+use std::sync::Arc;
+
 use async_trait::async_trait;
 
 pub use self::case::Case;
-pub use self::crew::Crew;
+pub use self::crew::{Crew, Supplies};
 pub use self::turn::Turn;
+use crate::domain::id::FactId;
 use crate::domain::message::Message;
 use crate::domain::plan::Plan;
-use crate::domain::receipt::{Ending, Limit, Outcome, Step};
+use crate::domain::receipt::{Ending, Limit, Outcome, Step, ToolState};
 use crate::domain::reply::Reply;
+use crate::tools::{Arguments, Prepared};
 
 #[async_trait]
 pub trait Sink: Sync {
     /// Stores a step, and takes the consultations that it grants from the conversation's count.
     /// Returns what the contact wrote after the message `seen`.
     async fn record(&self, step: Step, seen: i64) -> Result<Vec<Message>, Suspended>;
+
+    /// Does what outlasts the turn. The text is for the model.
+    async fn act(&self, agent: &str, act: Act) -> Result<(ToolState, String), Suspended>;
+}
+
+pub enum Act {
+    /// A call to a tool that changes something, with its checked arguments.
+    Change(Arc<Prepared>, Arguments),
+    AskStaff(String),
+    Remember(String),
+    Forget(FactId),
+    SendCode(String),
 }
 
 /// The turn can't go on here. Whoever holds the conversation next resumes it from its steps.

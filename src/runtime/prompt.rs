@@ -3,17 +3,28 @@
 //! What customers and other models wrote is quoted as JSON wherever it stands among our own words, so
 //! that it can't pass for them.
 
+use std::borrow::Cow;
+
 use serde_json::Value;
 
+use super::briefing;
 use super::case::{Case, words};
 use super::crew::Seat;
 use super::transcript::{MESSAGE_TOKENS, Transcript};
+use crate::domain::care::Purpose;
+use crate::domain::knowledge::Citation;
 use crate::domain::message::{Author, Message};
+use crate::domain::receipt::ToolUse;
 use crate::domain::text::{clip, clip_middle};
+use crate::knowledge::Hit;
 use crate::providers::{Message as Said, Tool};
 
 const TO_COORDINATOR: &str = "Your text goes to the customer as it is. Write in their language, state only what you were told, \
                               and don't mention tools or specialists.";
+const TO_WORKER: &str =
+    "This is a scheduled task from staff, with no customer. Your text is its result. State only what you were told.";
+const TO_PUPIL: &str =
+    "A member of staff is telling you about the company. Remember each new fact, forget what it outdates, and confirm briefly.";
 const NO_CONSULTATIONS: &str = " No specialist can be asked any more: hand off whatever your notes and knowledge don't cover.";
 const HANDED_OFF: &str = " A person is called already and will follow. Answer what you can meanwhile.";
 const NO_TOOLS: &str = " Reply now, with what you know.";
@@ -42,35 +53,42 @@ pub(super) struct Room {
     pub history: usize,
 }
 
-pub(super) fn coordinator_frame(seat: &Seat, stance: Stance) -> String {
+pub(super) fn coordinator_frame(seat: &Seat, stance: Stance, purpose: Purpose) -> String {
+    let role = match purpose {
+        Purpose::Support => TO_COORDINATOR,
+        Purpose::Task => TO_WORKER,
+        Purpose::Teaching => TO_PUPIL,
+    };
     let more = match stance {
         Stance::Usual => "",
         Stance::OutOfConsultations => NO_CONSULTATIONS,
         Stance::Last => NO_TOOLS,
     };
-    format!("{}\n\n{TO_COORDINATOR}{more}", seat.instructions)
+    format!("{}\n\n{role}{more}", seat.instructions)
 }
 
 /// History is shortened first, then notes, passages and the question. None if even that is too much.
 pub(super) fn coordinator<'a>(
     seat: &Seat,
     stance: Stance,
-    tools: &'a [Tool],
+    tools: Cow<'a, [Tool]>,
     case: &Case,
+    hits: &[Hit<'_>],
     room: &Room,
 ) -> Option<Transcript<'a>> {
-    let (mut system, question) = (coordinator_frame(seat, stance), case.question());
+    let (mut system, question) = (coordinator_frame(seat, stance, case.purpose), case.question());
     if case.is_handed_off && stance != Stance::Last {
         system.push_str(HANDED_OFF);
     }
-    let mut free = room.all.checked_sub(Transcript::least(&system, tools) + MESSAGE_TOKENS)?;
+    let mut free = room.all.checked_sub(Transcript::least(&system, &tools) + MESSAGE_TOKENS)?;
     let least_question = question.len().min(LEAST_QUESTION_BYTES);
-    let notes: Vec<_> = case.notes().map(note_line).collect();
+    let notes: Vec<_> = case.notes().map(note_line).chain(briefing::lines(seat, case, &case.tool_uses, true)).collect();
     let kept_for_notes = notes.iter().map(|line| line.len().min(room.note)).sum::<usize>().min(free.checked_sub(least_question)?);
     free -= kept_for_notes;
     let shown = clip_middle(&question, free);
     free -= shown.len();
-    add_passages(&mut system, seat, &question, &mut free);
+    let cited = add_passages(&mut system, hits, &mut free);
+    system.push_str(&briefing::memory(seat, case, &mut free));
     free += kept_for_notes;
     add_notes(&mut system, &notes, &mut free);
 
@@ -89,40 +107,57 @@ pub(super) fn coordinator<'a>(
             free.min(RECENT_BYTES),
         ));
     }
-    let mut transcript = Transcript::new(system, tools);
+    let mut transcript = Transcript::new(system, tools, cited);
     let history = opener.map(|_| Said::User(WROTE_FIRST.to_owned())).into_iter().chain(history);
     history.skip_while(|said| matches!(said, Said::Assistant(_))).for_each(|said| transcript.push(said));
     transcript.push(Said::User(shown.into_owned()));
     Some(transcript)
 }
 
-/// The bound of a specialist's opening with no passage and no conversation.
-pub(super) fn least_for_specialist(seat: &Seat, question: &str) -> usize {
-    specialist(seat, question, &Case::default(), 0).0.bound()
+/// The bound of a specialist's opening with all of its tools, and no passage or conversation.
+pub(super) fn least_for_specialist(seat: &Seat, question: &str, case: &Case) -> usize {
+    specialist(seat, question, case, seat.kit.offer(case, true), (&[], &[]), 0).bound()
 }
 
-/// With the titles of the passages that it holds. `spare` is the room beyond [`least_for_specialist`].
-pub(super) fn specialist(seat: &Seat, question: &str, case: &Case, mut spare: usize) -> (Transcript<'static>, Vec<String>) {
-    let mut system = format!("{}\n\n{TO_SPECIALIST}", seat.instructions);
-    let titles = if spare > 0 { add_passages(&mut system, seat, question, &mut spare) } else { Vec::new() };
-    let recent = quoted_tail("The conversation:", case.history.iter().chain(&case.unanswered), spare.min(RECENT_BYTES));
-    let mut transcript = Transcript::new(system, &[]);
+/// `spare` is the room beyond [`least_for_specialist`].
+pub(super) fn specialist(
+    seat: &Seat,
+    question: &str,
+    case: &Case,
+    tools: Vec<Tool>,
+    (hits, uses): (&[Hit<'_>], &[ToolUse]),
+    mut spare: usize,
+) -> Transcript<'static> {
+    let (mut system, mut cited, mut recent) = (format!("{}\n\n{TO_SPECIALIST}", seat.instructions), Vec::new(), String::new());
+    if spare > 0 {
+        add_notes(&mut system, &briefing::lines(seat, case, uses, false), &mut spare);
+        cited = add_passages(&mut system, hits, &mut spare);
+        system.push_str(&briefing::memory(seat, case, &mut spare));
+        recent = quoted_tail("The conversation:", case.history.iter().chain(&case.unanswered), spare.min(RECENT_BYTES));
+    }
+    let mut transcript = Transcript::new(system, tools.into(), cited);
     transcript.push(Said::User(format!("{recent}\n\nQuestion: {question}")));
-    (transcript, titles)
+    transcript
 }
 
-fn add_passages(system: &mut String, seat: &Seat, question: &str, free: &mut usize) -> Vec<String> {
-    let mut titles = Vec::new();
-    for hit in seat.passages(question) {
-        let heading = if titles.is_empty() { "\n\nFrom your knowledge:" } else { "" };
-        let text = format!("{heading}\n\n## {}\n{}", hit.title, hit.passage.text);
+pub(super) fn passage(hit: &Hit<'_>) -> String {
+    let correction = if hit.shelf.corrects.is_some() { " (a correction, which overrides the rest)" } else { "" };
+    let internal = if hit.shelf.internal { " (internal: go by it, and don't quote it)" } else { "" };
+    let link = hit.link().map(|url| format!("\nLink for the customer: {url}")).unwrap_or_default();
+    format!("\n\n## {}{correction}{internal}\n{}{link}", hit.title, hit.passage.text)
+}
+
+fn add_passages(system: &mut String, hits: &[Hit<'_>], free: &mut usize) -> Vec<Citation> {
+    let mut cited = Vec::new();
+    for hit in hits {
+        let text = format!("{}{}", if cited.is_empty() { "\n\nFrom your knowledge:" } else { "" }, passage(hit));
         if let Some(left) = free.checked_sub(text.len()) {
             system.push_str(&text);
-            titles.push(hit.title.to_owned());
+            cited.push(hit.citation());
             *free = left;
         }
     }
-    titles
+    cited
 }
 
 fn note_line((alias, question, note): (&str, &str, &str)) -> String {

@@ -1,7 +1,9 @@
 //! What a model is sent, with a bound on its size in tokens. A token covers at least one byte.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
+use crate::domain::knowledge::Citation;
 use crate::domain::receipt::Usage;
 use crate::providers::{Message, Tool};
 
@@ -15,21 +17,24 @@ const TOOL_PREAMBLE_TOKENS: usize = 1_000;
 /// It only grows: some providers refuse a request in which anything earlier has changed.
 pub(super) struct Transcript<'a> {
     pub system: String,
-    pub tools: &'a [Tool],
+    pub tools: Cow<'a, [Tool]>,
+    /// The passages in the system text.
+    pub cited: Vec<Citation>,
     pub messages: Vec<Message>,
     bytes: usize,
     bound: usize,
 }
 
 impl<'a> Transcript<'a> {
-    pub fn new(system: String, tools: &'a [Tool]) -> Self {
-        let bytes = Self::least(&system, tools);
-        Self { bytes, bound: bytes, system, tools, messages: Vec::new() }
+    pub fn new(system: String, tools: Cow<'a, [Tool]>, cited: Vec<Citation>) -> Self {
+        let bytes = Self::least(&system, &tools);
+        Self { bytes, bound: bytes, system, tools, cited, messages: Vec::new() }
     }
 
     /// The bound with no messages.
     pub fn least(system: &str, tools: &[Tool]) -> usize {
-        let schemas = tools.iter().map(|tool| tool.description.len() + tool.parameters.get().len() + 4 * MESSAGE_TOKENS);
+        let schemas =
+            tools.iter().map(|tool| tool.name.len() + tool.description.len() + tool.parameters.get().len() + 3 * MESSAGE_TOKENS);
         system.len() + MESSAGE_TOKENS + schemas.sum::<usize>() + if tools.is_empty() { 0 } else { TOOL_PREAMBLE_TOKENS }
     }
 

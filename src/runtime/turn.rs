@@ -1,5 +1,6 @@
 //! The coordinator's loop.
 
+use std::borrow::Cow;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use tokio::time::Instant;
@@ -8,13 +9,14 @@ use super::budget::{Budget, Hold};
 use super::call::{Caller, Miss};
 use super::prompt::{self, Room, Stance};
 use super::transcript::{MESSAGE_TOKENS, PICTURE_TOKENS, Transcript};
-use super::{Case, Crew, Draft, Sink, Suspended, tools};
+use super::{Case, Crew, Draft, Sink, Suspended, briefing, tools};
 use crate::domain::clock::Clock;
 use crate::domain::limits::{COORDINATOR_CALLS, MOST_PICTURES, REDRAFTS};
 use crate::domain::message::Message;
 use crate::domain::receipt::{Ending, Limit, Outcome, Round, Step, Usage, Work};
 use crate::domain::reply::{Reply, Unusable};
-use crate::providers::{Completion, Message as Said, Stop, ToolCall};
+use crate::knowledge::Hit;
+use crate::providers::{Completion, Message as Said, Stop, Tool, ToolCall};
 
 pub struct Turn<'a> {
     pub(super) crew: &'a Crew,
@@ -31,6 +33,8 @@ pub struct Turn<'a> {
     stance: Stance,
     /// None where the next call needs a new opening.
     transcript: Option<Transcript<'a>>,
+    /// The coordinator's own passages, and the last message that they were looked up for.
+    hits: (Vec<Hit<'a>>, Option<i64>),
     /// What the contact wrote since the transcript's last message.
     news: Vec<String>,
     /// The largest opening that the provider may take, as far as we have learned.
@@ -62,6 +66,7 @@ impl<'a> Turn<'a> {
             stance: if is_out { Stance::OutOfConsultations } else { Stance::Usual },
             calls: steps.iter().filter(|step| step.is_coordinator_call()).count(),
             transcript: None,
+            hits: (Vec::new(), None),
             news: Vec::new(),
             most_input: usize::MAX,
             blanks: 0,
@@ -73,13 +78,13 @@ impl<'a> Turn<'a> {
             budget,
         };
         turn.set_aside(0);
+        turn.look_up().await;
         turn.transcript = turn.open(turn.budget.free());
-        let done: Vec<_> = steps.iter().filter_map(Step::consultation).cloned().collect();
         let had_switched = steps.iter().any(|step| step.is_coordinator_call() && step.model != crew.coordinator.full_model);
-        for step in steps {
-            if let Work::Delegate(round) = step.work {
-                let results = turn.carry_out(&round.rulings, &done).await?;
-                turn.append(round.raw, None, results);
+        for step in &steps {
+            if let Work::Delegate(round) = &step.work {
+                let results = turn.carry_out(&round.rulings, &steps).await?;
+                turn.append(round.raw.clone(), None, results);
             }
         }
         if had_switched && turn.caller.switch() {
@@ -90,11 +95,14 @@ impl<'a> Turn<'a> {
 
     pub async fn compose(&mut self) -> Result<Draft, Suspended> {
         loop {
+            if self.transcript.is_none() || self.stance == Stance::Last {
+                self.look_up().await;
+            }
             let (transcript, mut hold) = match self.prepare() {
                 Ok(call) => call,
                 Err((limit, reason)) => return Ok(self.fall_back(Some(limit), reason.to_owned(), None)),
             };
-            let (step, result) = self.caller.call(&transcript, &self.case.own_words(), &mut hold).await;
+            let (step, result) = self.caller.call(&transcript, (&self.case.own_words(), &self.case.news), &mut hold).await;
             drop(hold);
             (self.calls, self.transcript) = (self.calls + 1, Some(transcript));
             let step = Step { work: Work::Compose, ..step };
@@ -123,8 +131,10 @@ impl<'a> Turn<'a> {
     }
 
     pub(super) fn hear(&mut self, news: Vec<Message>) {
-        // Pictures go only into an opening.
-        if news.iter().flat_map(|message| &message.attachments.0).any(|attachment| attachment.picture.is_some()) {
+        // Pictures go only into an opening, and so do the tools that a message brings back.
+        if (self.case.is_only_news() && !news.is_empty())
+            || news.iter().flat_map(|message| &message.attachments.0).any(|attachment| attachment.picture.is_some())
+        {
             self.transcript = None;
         }
         self.news.extend(self.case.join(news));
@@ -133,10 +143,12 @@ impl<'a> Turn<'a> {
     /// Holds what the last call needs, with `coming` more notes. Where that is too much, what is held stays.
     pub(super) fn set_aside(&mut self, coming: usize) -> bool {
         let limits = self.crew.plan.limits;
-        let frame = prompt::coordinator_frame(&self.crew.coordinator, Stance::Last).len() + 2 * MESSAGE_TOKENS;
+        let frame = prompt::coordinator_frame(&self.crew.coordinator, Stance::Last, self.case.purpose).len() + 2 * MESSAGE_TOKENS;
         let question = self.case.question().len().min(limits.tokens / 5);
         let notes = (self.case.notes().count() + coming) * limits.note_tokens();
-        self.last_share.set(frame + question + notes + limits.output_tokens())
+        let lines = briefing::lines(&self.crew.coordinator, &self.case, &self.case.tool_uses, true);
+        let briefing = lines.iter().map(String::len).sum::<usize>().min(limits.tokens / 5);
+        self.last_share.set(frame + question + notes + briefing + limits.output_tokens())
     }
 
     /// The next call and the hold that pays for it. It is the last call unless that one stays possible too.
@@ -171,17 +183,32 @@ impl<'a> Turn<'a> {
     fn open(&mut self, tokens: usize) -> Option<Transcript<'a>> {
         let limits = self.crew.plan.limits;
         let all = tokens.checked_sub(limits.output_tokens())?.min(self.most_input);
-        let tools = if self.stance == Stance::Last { &[] } else { self.crew.tools(self.stance == Stance::Usual) };
         // Pictures take half at most, so that instructions, the question and notes fit beside them.
         let pictures = self.case.keep_pictures((all / 2 / PICTURE_TOKENS).min(MOST_PICTURES));
         let room = Room { all: all - pictures.len() * PICTURE_TOKENS, note: limits.note_tokens(), history: limits.tokens / 3 };
-        match prompt::coordinator(&self.crew.coordinator, self.stance, tools, &self.case, &room) {
+        match prompt::coordinator(&self.crew.coordinator, self.stance, self.tools(), &self.case, &self.hits.0, &room) {
             Some(mut transcript) => {
                 transcript.show(pictures);
                 Some(transcript)
             }
             None if self.give_up_pictures() => self.open(tokens),
             None => None,
+        }
+    }
+
+    fn tools(&self) -> Cow<'a, [Tool]> {
+        if self.stance == Stance::Last {
+            return Cow::default();
+        }
+        let usual = self.crew.tools(self.stance == Stance::Usual && !self.case.is_only_news());
+        let own = self.crew.coordinator.kit.offer(&self.case, !self.hits.0.iter().any(|hit| hit.is_close));
+        if own.is_empty() { usual.into() } else { usual.iter().cloned().chain(own).collect() }
+    }
+
+    async fn look_up(&mut self) {
+        let seen = Some(self.case.seen_seq());
+        if self.hits.1 != seen {
+            self.hits = (self.crew.coordinator.look_up(&self.case.own_words(), self.clock, self.consulting_ends).await, seen);
         }
     }
 
@@ -205,7 +232,7 @@ impl<'a> Turn<'a> {
     }
 
     async fn on_completion(&mut self, mut step: Step, completion: Completion) -> Result<ControlFlow<Draft>, Suspended> {
-        let Completion { text, calls, raw, usage, stop } = completion;
+        let Completion { text, calls, raw, usage, stop, .. } = completion;
         let answer = match (stop, tools::hand_off(&calls)) {
             (Stop::Refused, _) => Err(Unusable::Refused),
             (_, Some(tools::HandOff { reason, urgent })) => {
@@ -261,8 +288,8 @@ impl<'a> Turn<'a> {
             }
             Miss::TooLong => {
                 if let Some(transcript) = self.transcript.take() {
-                    let frame = prompt::coordinator_frame(&self.crew.coordinator, self.stance);
-                    let least = Transcript::least(&frame, transcript.tools);
+                    let frame = prompt::coordinator_frame(&self.crew.coordinator, self.stance, self.case.purpose);
+                    let least = Transcript::least(&frame, &transcript.tools);
                     self.most_input = least + transcript.bytes().saturating_sub(least) / 2;
                 }
                 self.record(step).await?;

@@ -21,7 +21,15 @@ pub struct Entry {
     pub created_at: Timestamp,
 }
 
-pub fn insert(c: &mut Conn, entry: &Entry) -> Result<()> {
+pub fn record(c: &mut Conn, workspace: WorkspaceId, by: &str, deed: &str, words: String, now: Timestamp) -> Result<()> {
+    let entry = &Entry {
+        id: AuditId::generate(),
+        workspace_id: workspace,
+        actor: by.to_owned(),
+        action: deed.to_owned(),
+        detail: words,
+        created_at: now,
+    };
     q!(c, insert_into(audit::table).values(entry).execute(c))?;
     Ok(())
 }

@@ -5,7 +5,7 @@ use diesel::sql_types::Text;
 use diesel::{delete, insert_into, update};
 
 use super::contact::{IDENTITY, Identity};
-use super::schema::{contacts, conversations, identities};
+use super::schema::{contacts, conversations, facts, identities};
 use super::{Conn, Result, big};
 use crate::domain::conversation::Conversation;
 use crate::domain::id::{ContactId, IdentityId, WorkspaceId};
@@ -105,6 +105,7 @@ pub fn conversations(c: &mut Conn, contact: ContactId, most: usize) -> Result<Ve
 /// `from` is gone afterwards.
 pub fn move_identities(c: &mut Conn, from: ContactId, to: ContactId) -> Result<()> {
     q!(c, update(identities::table.filter(identities::contact_id.eq(from))).set(identities::contact_id.eq(to)).execute(c))?;
+    q!(c, update(facts::table.filter(facts::contact_id.eq(from))).set(facts::contact_id.eq(to)).execute(c))?;
     q!(c, delete(contacts::table.find(from)).execute(c))?;
     Ok(())
 }

@@ -5,7 +5,8 @@ use diesel::prelude::*;
 
 use super::contact::Identity;
 use super::schema::{
-    contacts, conversations, held, identities, labels, mail_rates, messages, outbox, steps, turns, typists, unindexed,
+    citations, contacts, conversations, facts, gaps, held, identities, labels, mail_rates, messages, outbox, reviews, steps,
+    turns, typists, unindexed,
 };
 use super::{Conn, Result, search};
 use crate::domain::attachment::{Attachments, FileKey};
@@ -23,7 +24,7 @@ pub fn conversation(c: &mut Conn, id: ConversationId) -> Result<Vec<FileKey>> {
         ($($table:ident)*) => {$(q!(c, delete($table::table.filter($table::conversation_id.eq(id))).execute(c))?;)*};
     }
     // This waits for an indexer that is at work on it.
-    clear!(unindexed outbox steps turns messages labels typists);
+    clear!(unindexed outbox steps turns messages labels typists citations gaps reviews);
     search::remove(c, id, 0..=i64::MAX)?;
     q!(c, delete(conversations::table.find(id)).execute(c))?;
     Ok(files)
@@ -38,6 +39,7 @@ pub fn contact(c: &mut Conn, workspace: WorkspaceId, id: ContactId, theirs: &[Id
         q!(c, delete(mail_rates::table.find(identity.id)).execute(c))?;
         q!(c, delete(identities::table.find(identity.id)).execute(c))?;
     }
+    q!(c, delete(facts::table.filter(facts::contact_id.eq(id))).execute(c))?;
     q!(c, delete(contacts::table.find(id)).execute(c))?;
     Ok(files)
 }

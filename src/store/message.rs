@@ -92,3 +92,9 @@ pub fn make_private(c: &mut Conn, conversation: ConversationId, message: i64) ->
     q!(c, update(messages.find((conversation, message))).set(private.eq(true)).execute(c))?;
     Ok(())
 }
+
+/// The first reply that a person wrote after the message `after`.
+pub fn persons_reply(c: &mut Conn, conversation: ConversationId, after: i64) -> Result<Option<String>> {
+    let query = messages.filter(conversation_id.eq(conversation)).filter(seq.gt(after)).filter(author.eq(Author::Person));
+    Ok(q!(c, query.filter(private.eq(false)).order(seq).select(text).first(c)).optional()?)
+}

@@ -13,18 +13,23 @@ pub mod directory;
 pub mod erase;
 mod executor;
 mod files;
+pub mod gap;
 pub mod held;
+pub mod import;
 pub mod inbox;
 pub mod job;
 pub mod knowledge;
 pub mod link;
+pub mod memory;
 pub mod message;
 mod migrate;
 pub mod node;
 pub mod outbox;
 pub mod person;
 pub mod plan;
+pub mod review;
 pub mod saved_reply;
+pub mod schedule;
 mod schema;
 pub mod search;
 pub mod session;
@@ -38,6 +43,7 @@ pub mod workspace;
 pub use self::conn::{Conn, Database};
 pub use self::executor::Store;
 pub use self::files::Files;
+use crate::domain::problem::Problem;
 use crate::domain::vault::VaultError;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -54,6 +60,8 @@ pub enum Error {
     Files(#[from] object_store::Error),
     #[error(transparent)]
     Vault(#[from] VaultError),
+    #[error("the stored set-up breaks a rule: {0}")]
+    Setup(#[from] Problem),
     #[error("the database has schema {found}, and this version of Sotto knows only {known}; run a newer one")]
     NewerSchema { found: i64, known: i64 },
 }
@@ -61,4 +69,8 @@ pub enum Error {
 /// A count as a `BIGINT`.
 fn big(count: usize) -> i64 {
     count.try_into().unwrap_or(i64::MAX)
+}
+
+fn from_json<T: serde::de::DeserializeOwned>(bodies: Vec<String>) -> Result<Vec<T>> {
+    bodies.into_iter().map(|body| Ok(serde_json::from_str(&body)?)).collect()
 }

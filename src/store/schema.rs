@@ -31,6 +31,9 @@ diesel::table! {
         gates -> Text,
         budget -> Text,
         inbox -> Text,
+        embedding -> Text,
+        toolbox -> Text,
+        headers -> Binary,
     }
 }
 
@@ -114,20 +117,38 @@ diesel::table! {
 }
 
 diesel::table! {
-    sources (id) {
-        id -> Binary,
+    passages (workspace_id, id) {
         workspace_id -> Binary,
-        digest -> Binary,
+        id -> Binary,
+        body -> Text,
     }
 }
 
 diesel::table! {
-    passages (source_id, position) {
-        source_id -> Binary,
-        position -> BigInt,
+    sources (workspace_id, id, position) {
         workspace_id -> Binary,
-        titles -> Text,
-        text -> Text,
+        id -> Binary,
+        position -> BigInt,
+        passage_id -> Binary,
+    }
+}
+
+diesel::table! {
+    vectors (workspace_id, model, passage_id) {
+        workspace_id -> Binary,
+        model -> Text,
+        passage_id -> Binary,
+        vector -> Binary,
+    }
+}
+
+diesel::table! {
+    imports (id) {
+        id -> Binary,
+        workspace_id -> Binary,
+        agent -> Text,
+        name -> Text,
+        body -> Text,
     }
 }
 
@@ -142,6 +163,7 @@ diesel::table! {
         active -> Bool,
         voice_only -> Bool,
         knowledge -> Text,
+        tools -> Text,
     }
 }
 
@@ -397,6 +419,66 @@ diesel::table! {
 }
 
 diesel::table! {
+    citations (conversation_id, seq, passage_id) {
+        conversation_id -> Binary,
+        seq -> BigInt,
+        passage_id -> Binary,
+        workspace_id -> Binary,
+    }
+}
+
+diesel::table! {
+    gaps (id) {
+        id -> Binary,
+        workspace_id -> Binary,
+        conversation_id -> Binary,
+        seq -> BigInt,
+        agent -> Text,
+        question -> Text,
+        terms -> Text,
+    }
+}
+
+diesel::table! {
+    reviews (id) {
+        id -> Binary,
+        workspace_id -> Binary,
+        conversation_id -> Binary,
+        is_open -> Bool,
+        body -> Text,
+    }
+}
+
+diesel::table! {
+    facts (id) {
+        id -> Binary,
+        workspace_id -> Binary,
+        contact_id -> Nullable<Binary>,
+        text -> Text,
+        author -> Text,
+        created_at -> BigInt,
+    }
+}
+
+diesel::table! {
+    schedules (id) {
+        id -> Binary,
+        workspace_id -> Binary,
+        next_at -> Nullable<BigInt>,
+        body -> Text,
+    }
+}
+
+diesel::table! {
+    schedule_runs (id) {
+        id -> Binary,
+        workspace_id -> Binary,
+        schedule_id -> Binary,
+        body -> Text,
+    }
+}
+
+diesel::table! {
     outbox (conversation_id, seq, part) {
         conversation_id -> Binary,
         seq -> BigInt,
@@ -495,3 +577,4 @@ diesel::joinable!(identities -> contacts (contact_id));
 diesel::allow_tables_to_appear_in_same_query!(contacts, identities);
 diesel::allow_tables_to_appear_in_same_query!(conversations, labels);
 diesel::allow_tables_to_appear_in_same_query!(conversations, identities);
+diesel::allow_tables_to_appear_in_same_query!(passages, sources);

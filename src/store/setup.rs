@@ -14,6 +14,7 @@ use crate::domain::budget::Budget;
 use crate::domain::id::{ChannelId, WorkspaceId};
 use crate::domain::setup::{Agent, Channel, Settings, Setup};
 use crate::domain::team::{Connection, Team};
+use crate::domain::tool::{Headers, Toolbox};
 use crate::domain::vault::Vault;
 
 #[derive(Queryable, Insertable, AsChangeset)]
@@ -37,6 +38,7 @@ struct AgentRow {
     active: bool,
     voice_only: bool,
     knowledge: String,
+    tools: String,
 }
 
 #[derive(Queryable, Insertable, AsChangeset)]
@@ -76,6 +78,9 @@ struct TermsRow {
     gates: String,
     budget: String,
     inbox: String,
+    embedding: String,
+    toolbox: String,
+    headers: Vec<u8>,
 }
 
 macro_rules! upsert {
@@ -93,8 +98,8 @@ pub fn load(c: &mut Conn, vault: &Vault, workspace: WorkspaceId) -> Result<Setup
     for row in q!(c, agents::table.filter(agents::workspace_id.eq(workspace)).load::<AgentRow>(c))? {
         let AgentRow { key, name, instructions, active, voice_only, .. } = row;
         let second_model = from_value(row.second_model.into())?;
-        let (model, knowledge) = (from_value(row.model.into())?, from_str(&row.knowledge)?);
-        setup.agents.insert(key, Agent { name, model, second_model, instructions, active, voice_only, knowledge });
+        let (model, knowledge, tools) = (from_value(row.model.into())?, from_str(&row.knowledge)?, from_str(&row.tools)?);
+        setup.agents.insert(key, Agent { name, model, second_model, instructions, active, voice_only, knowledge, tools });
     }
     for row in q!(c, teams::table.filter(teams::workspace_id.eq(workspace)).load::<TeamRow>(c))? {
         let TeamRow { key, name, coordinator, fallback_reply, hand_off_reply, revision, .. } = row;
@@ -113,6 +118,9 @@ pub fn load(c: &mut Conn, vault: &Vault, workspace: WorkspaceId) -> Result<Setup
     }
     if let Some(row) = q!(c, terms::table.find(workspace).get_result::<TermsRow>(c)).optional()? {
         (setup.gates, setup.budget, setup.inbox) = (from_str(&row.gates)?, from_str(&row.budget)?, from_str(&row.inbox)?);
+        (setup.embedding, setup.toolbox) = (from_str(&row.embedding)?, from_str(&row.toolbox)?);
+        let mut headers: BTreeMap<String, Headers> = from_slice(&vault.open(&row.headers)?)?;
+        setup.toolbox.headers_mut().for_each(|(name, place)| *place = headers.remove(&name));
     }
     Ok(setup)
 }
@@ -123,7 +131,7 @@ pub fn budget(c: &mut Conn, workspace: WorkspaceId) -> Result<Budget> {
 }
 
 /// Removes what `before` has and `setup` has not.
-pub fn save(c: &mut Conn, vault: &Vault, workspace_id: WorkspaceId, before: &Setup, setup: Setup) -> Result<()> {
+pub fn save(c: &mut Conn, vault: &Vault, workspace_id: WorkspaceId, before: &Setup, mut setup: Setup) -> Result<()> {
     fn gone<T>(before: &BTreeMap<String, T>, after: &BTreeMap<String, T>) -> Vec<String> {
         before.keys().filter(|key| !after.contains_key(*key)).cloned().collect()
     }
@@ -147,19 +155,23 @@ pub fn save(c: &mut Conn, vault: &Vault, workspace_id: WorkspaceId, before: &Set
             workspace_id,
             gates: to_string(&setup.gates)?,
             budget: to_string(&setup.budget)?,
-            inbox: to_string(&setup.inbox)?
+            inbox: to_string(&setup.inbox)?,
+            embedding: to_string(&setup.embedding)?,
+            toolbox: to_string(&setup.toolbox)?,
+            headers: seal_headers(vault, &mut setup.toolbox)?,
         }
     )?;
     for (key, provider) in setup.providers {
         let (settings, secrets) = seal(vault, &provider)?;
         upsert!(c, providers::table, ProviderRow { workspace_id, key, settings, secrets })?;
     }
-    for (key, Agent { name, model, second_model, instructions, active, voice_only, knowledge }) in setup.agents {
+    for (key, Agent { name, model, second_model, instructions, active, voice_only, knowledge, tools }) in setup.agents {
         let (model, second_model, knowledge) = (model.into(), second_model.map(Into::into), to_string(&knowledge)?);
+        let tools = to_string(&tools)?;
         upsert!(
             c,
             agents::table,
-            AgentRow { workspace_id, key, name, model, second_model, instructions, active, voice_only, knowledge }
+            AgentRow { workspace_id, key, name, model, second_model, instructions, active, voice_only, knowledge, tools }
         )?;
     }
     for (key, Team { name, coordinator, fallback_reply, hand_off_reply, limits, specialists, revision, last_approved }) in
@@ -222,8 +234,17 @@ fn replace_connections(c: &mut Conn, workspace: WorkspaceId, key: &str, speciali
 }
 
 fn seal(vault: &Vault, settings: &Settings) -> Result<(String, Vec<u8>)> {
-    let secrets: BTreeMap<_, _> = settings.secrets.iter().map(|(key, secret)| (key, secret.expose())).collect();
-    Ok((to_string(&settings.open)?, vault.seal(&to_vec(&secrets)?)?))
+    Ok((to_string(&settings.open)?, vault.seal(&to_vec(&exposed(&settings.secrets))?)?))
+}
+
+fn seal_headers(vault: &Vault, toolbox: &mut Toolbox) -> Result<Vec<u8>> {
+    let all: BTreeMap<_, _> =
+        toolbox.headers_mut().filter_map(|(name, headers)| Some((name, exposed(headers.as_ref()?)))).collect();
+    Ok(vault.seal(&to_vec(&all)?)?)
+}
+
+fn exposed(secrets: &BTreeMap<String, Secret>) -> BTreeMap<&String, &str> {
+    secrets.iter().map(|(key, secret)| (key, secret.expose())).collect()
 }
 
 fn open(vault: &Vault, settings: &str, secrets: &[u8]) -> Result<Settings> {

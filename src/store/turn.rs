@@ -4,7 +4,7 @@ use diesel::prelude::*;
 use diesel::{insert_into, update};
 
 use super::schema::{conversations, plans, steps, turns};
-use super::{Conn, Result, big};
+use super::{Conn, Result, big, from_json};
 use crate::domain::clock::Timestamp;
 use crate::domain::conversation::Conversation;
 use crate::domain::id::{ConversationId, PlanId, WorkspaceId};
@@ -78,14 +78,14 @@ pub fn add_step(c: &mut Conn, conversation: &Conversation, position: usize, step
 
 pub fn steps(c: &mut Conn, conversation: ConversationId, turn: i64) -> Result<Vec<Step>> {
     let query = steps::table.filter(steps::conversation_id.eq(conversation)).filter(steps::turn.eq(turn));
-    parse(&q!(c, query.order(steps::position).select(steps::detail).load(c))?)
+    from_json(q!(c, query.order(steps::position).select(steps::detail).load(c))?)
 }
 
 /// The consultations of the turns before the current one.
 pub fn earlier_consultations(c: &mut Conn, conversation: &Conversation) -> Result<Vec<Step>> {
     let query = steps::table.filter(steps::conversation_id.eq(conversation.id)).filter(steps::turn.lt(conversation.turn));
     let query = query.filter(steps::kind.eq("consultation")).order((steps::turn, steps::position));
-    parse(&q!(c, query.limit(big(conversation.consultations)).select(steps::detail).load(c))?)
+    from_json(q!(c, query.limit(big(conversation.consultations)).select(steps::detail).load(c))?)
 }
 
 /// Newest first.
@@ -128,8 +128,4 @@ pub fn recent(c: &mut Conn, workspace: WorkspaceId, whose: &Responder, most: usi
 pub fn origin(c: &mut Conn, conversation: &Conversation, number: i64) -> Result<Option<(String, PlanId, Timestamp)>> {
     let columns = (turns::responder, turns::plan_id, turns::started_at);
     Ok(q!(c, turns::table.find((conversation.id, number)).select(columns).get_result(c)).optional()?)
-}
-
-fn parse(details: &[String]) -> Result<Vec<Step>> {
-    details.iter().map(|detail| Ok(serde_json::from_str(detail)?)).collect()
 }

@@ -55,10 +55,9 @@ async fn a_session_is_a_guarded_cookie_that_ends_with_signing_out_or_its_time() 
 
 #[tokio::test]
 async fn nothing_that_signs_in_is_stored_as_it_was_typed() {
-    let mut app = TestApp::usual().await;
+    let app = TestApp::usual().await;
     app.person("owner").await;
     let link = app.invite("new@acme.example", "agent").await;
-    app.stop().await;
     let stored: String = files(&app.home.path("data"))
         .iter()
         .map(|file| String::from_utf8_lossy(&std::fs::read(file).unwrap()).into_owned())

@@ -54,7 +54,7 @@ async fn a_table_that_cannot_be_read_says_why() {
     let app = shop(CSV).await;
     let file = file().replace("$MODEL", &app.model.url);
     for (table, cause) in [
-        (&b"title,text\na,b\n"[..], "question"),
+        (&b"Do you ship?,Yes\nIs it free?,No\n"[..], "header"),
         (b"question,answer\nGr\xfc\xdfe,b\n", "UTF-8"),
         (b"question,answer\nShip?,\"Yes\nPay?,\"Visa\"\nAge?,Two\n", "line 2"),
         (b"", "question"),

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use crate::support::files;
 
-const LAYERS: &[&str] = &["cli", "web", "actions", "gateway", "runtime", "providers", "knowledge", "store", "net", "domain"];
+const LAYERS: &[&str] =
+    &["cli", "web", "actions", "gateway", "runtime", "providers", "knowledge", "tools", "store", "net", "domain"];
 
 #[test]
 fn no_layer_imports_from_above() {

@@ -15,11 +15,11 @@ async fn an_agent_is_created_taught_and_deleted() {
         ("/app/acme/agents/billing-2", vec!["\nBe\nbrief\u{fffd}".to_owned()])
     );
     let taught = admin.fill("agents/billing-2/article", &[("name", "Fees & more"), ("text", "## Is delivery free?\nNo.")]).await;
-    let article = taught.attributes(".line", "href").remove(0);
+    let article = taught.attributes(".rows a.title", "href").remove(0);
     admin.fill(&article, &[("text", "## Is delivery free?\nYes, always.")]).await;
     let answer = app.staff.post("/agents/billing-2/tests", json!({ "text": "Is delivery free?" })).await.ok();
     assert_eq!(answer["reply"], "Yes, always.");
-    admin.submit(&admin.get(&article).await, "[action*=remove]", &[]).await.says("Add the facts");
+    admin.submit(&admin.get(&article).await, "[action*=remove]", &[]).await.says("Nothing yet");
 
     admin.fill("agents/billing-2", &[("voice_only", "true")]).await.says("Saved");
     assert_eq!(admin.fill("agents/front", &[("voice_only", "true")]).await.says("can't be voice-only").status, 422);

@@ -1,5 +1,6 @@
 //! The workspace file: its shape, and how it is read.
 
+mod knowledge;
 mod locate;
 mod secrets;
 
@@ -9,20 +10,24 @@ use std::num::NonZeroU32;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+pub use self::knowledge::{Known, SourceEntry};
 pub use self::locate::describe;
-pub(super) use self::secrets::{merge_settings, resolve_env};
-use crate::domain::knowledge::Passage;
+use self::secrets::resolve_headers;
+pub(super) use self::secrets::{merge_headers, merge_settings, resolve_env};
 use crate::domain::limits::Limits;
 use crate::domain::plan::{Model, Responder};
 use crate::domain::problem::Problem;
 use crate::domain::setup::{Channel, Provider, check_key};
-use crate::knowledge;
+use crate::domain::tool::{Server, Tool};
+use crate::knowledge::read::Document;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct File {
     pub workspace: String,
     pub name: Option<String>,
+    /// Without the key, the stored one stays. An empty one names none.
+    pub embedding_model: Option<String>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub providers: BTreeMap<String, Map<String, Value>>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -31,6 +36,10 @@ pub struct File {
     pub teams: BTreeMap<String, TeamEntry>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub channels: BTreeMap<String, ChannelEntry>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub mcp: BTreeMap<String, Server>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub tools: BTreeMap<String, Tool>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -44,11 +53,12 @@ pub struct AgentEntry {
     pub instructions: String,
     pub active: Option<bool>,
     pub voice_only: Option<bool>,
-    /// Paths. Without the key, the stored knowledge stays.
-    pub knowledge: Option<Vec<String>>,
-    /// What those files hold.
+    /// Without the key, the stored ones stay. So does the knowledge.
+    pub tools: Option<Vec<String>>,
+    pub knowledge: Option<Vec<SourceEntry>>,
+    /// What those entries hold.
     #[serde(skip)]
-    pub passages: Vec<Vec<Passage>>,
+    pub known: Vec<Known>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -89,8 +99,7 @@ pub struct ChannelEntry {
 /// What a file may refer to.
 pub trait Surroundings {
     fn variable(&self, name: &str) -> Option<String>;
-    /// The bytes, or why not.
-    fn file(&self, path: &str) -> Result<Vec<u8>, String>;
+    fn document(&self, path: &str) -> Result<Document, String>;
 }
 
 #[derive(Debug)]
@@ -106,7 +115,13 @@ impl File {
         Self::from_value(value, surroundings).map_err(Fault::Content)
     }
 
-    fn from_value(value: Value, surroundings: &dyn Surroundings) -> Result<Self, Problem> {
+    fn from_value(mut value: Value, surroundings: &dyn Surroundings) -> Result<Self, Problem> {
+        for section in ["tools", "mcp"] {
+            for (key, entry) in value.get_mut(section).and_then(Value::as_object_mut).into_iter().flatten() {
+                let resolved = entry.get_mut("headers").map_or(Ok(()), |headers| resolve_headers(headers, surroundings));
+                resolved.map_err(|problem| problem.within(section, key))?;
+            }
+        }
         let mut file: Self = typed(value)?;
         check_key(&file.workspace).map_err(|message| Problem::at("workspace", message))?;
         for (key, settings) in &mut file.providers {
@@ -118,10 +133,9 @@ impl File {
             resolved.map_err(|problem| problem.within("channels", key))?;
         }
         for (key, agent) in &mut file.agents {
-            for (position, path) in agent.knowledge.iter().flatten().enumerate() {
-                let passages = surroundings.file(path).and_then(|bytes| knowledge::read(path, &bytes));
-                let problem = |why| Problem::at(position, format!("{path}: {why}")).under("knowledge").within("agents", key);
-                agent.passages.push(passages.map_err(problem)?);
+            for (position, entry) in agent.knowledge.iter().flatten().enumerate() {
+                let problem = |why| Problem::at(position, why).under("knowledge").within("agents", key);
+                agent.known.push(entry.read(surroundings).map_err(problem)?);
             }
         }
         Ok(file)

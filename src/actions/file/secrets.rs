@@ -6,6 +6,7 @@ use url::Url;
 use super::Surroundings;
 use crate::domain::problem::Problem;
 use crate::domain::setup::Settings;
+use crate::domain::tool::Headers;
 
 /// Replaces each `{ env = "NAME" }` with its value.
 pub fn resolve_env(settings: &mut Map<String, Value>, secrets: &[&str], surroundings: &dyn Surroundings) -> Result<(), Problem> {
@@ -25,6 +26,28 @@ pub fn resolve_env(settings: &mut Map<String, Value>, secrets: &[&str], surround
             .into();
     }
     Ok(())
+}
+
+pub fn resolve_headers(headers: &mut Value, surroundings: &dyn Surroundings) -> Result<(), Problem> {
+    let headers = headers.as_object_mut().ok_or_else(|| Problem::at("headers", "write a table, as { Authorization = \"…\" }"))?;
+    let names = Vec::from_iter(headers.keys().cloned());
+    resolve_env(headers, &Vec::from_iter(names.iter().map(String::as_str)), surroundings)
+        .map_err(|problem| problem.under("headers"))
+}
+
+/// Headers that are left out stay, unless they would go to another host. Each side is an address and its headers.
+pub fn merge_headers(
+    given: (Option<&str>, Option<Headers>),
+    stored: (Option<&str>, Option<&Headers>),
+) -> Result<Option<Headers>, Problem> {
+    let host = |address: Option<&str>| origin(address.map(Value::from).as_ref());
+    match (given.1, stored.1) {
+        (Some(headers), _) => Ok(Some(headers).filter(|headers| !headers.is_empty())),
+        (None, Some(_)) if host(given.0) != host(stored.0) => {
+            Err(Problem::at("url", "the stored `headers` are not sent to a new host; give them again, or remove them"))
+        }
+        (None, kept) => Ok(kept.cloned()),
+    }
 }
 
 fn is_shell_variable(text: &str) -> bool {

@@ -12,7 +12,7 @@ use crate::domain::message::{Author, Message};
 use crate::gateway::channel::Channel;
 use crate::gateway::outbox::window;
 use crate::gateway::thread::{self, Route};
-use crate::gateway::{Tx, claim, hand_off};
+use crate::gateway::{Tx, claim, hand_off, verification};
 use crate::store::message::{Origin, Version};
 use crate::store::{self, Result};
 
@@ -67,6 +67,7 @@ impl<'a> Messages<'a> {
 
         let chat = if thread.is_none() { threading::mailed_chat(tx.c, channel, &inbound)? } else { None };
         let text = content::words(tx.c, channel, &identity, &inbound, thread.is_some())?;
+        verification::check(tx, &mut conversation, &text)?;
         let message = Message::new(conversation.contact_wrote(tx.now), Author::Contact, text, tx.now);
         let message = Message { edited_at: inbound.edited_at, verified: inbound.verified, ..message };
         let origin = Origin { id: &inbound.platform_id, digest: inbound.mail.as_ref().map(|mail| mail.digest.as_str()) };

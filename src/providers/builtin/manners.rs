@@ -11,7 +11,7 @@ fn words(message: &str) -> Vec<String> {
 }
 
 /// Wanting counts only where the person ends the clause, unlike in "I want a two person tent".
-pub(super) fn asks_for_person(message: &str) -> bool {
+pub fn asks_for_person(message: &str) -> bool {
     let is_among = |list: &[&str], word: &String| list.contains(&word.as_str());
     let is_plea = |clause: &str| {
         let mut words = words(clause);

@@ -1,11 +1,21 @@
 //! Which passages answer a message. A message may raise several subjects, so each part is looked up alone.
 
-use crate::knowledge::{Hit, Index, terms};
+use crate::knowledge::{Examples, Hit, Index};
 
 const MOST_PARTS: usize = 16;
 const MOST_PASSAGES: usize = 3;
 const CANDIDATES: usize = 3;
 const JOINING_WORDS: &[&str] = &[" and ", " also ", " but ", " plus ", "; ", ", "];
+/// The least confidence at which a learned answer is sent.
+const LIKELY: f32 = 0.11;
+/// The least at which one part of a message counts as a subject of its own.
+const SURE: f32 = 0.6;
+
+/// A team's public knowledge.
+pub struct Library {
+    index: Index,
+    examples: Option<Examples>,
+}
 
 pub(super) struct Match<'a> {
     /// The part of the message that it answers.
@@ -13,18 +23,42 @@ pub(super) struct Match<'a> {
     pub hit: Hit<'a>,
 }
 
-pub(super) fn matches<'a>(index: &'a Index, message: &'a str, owner: Option<&str>) -> Vec<Match<'a>> {
-    let look_up = |part: &'a str| {
-        let asked = terms(part);
-        index.search(part, owner, CANDIDATES).into_iter().find(|hit| answers(hit, &asked)).map(|hit| Match { part, hit })
-    };
-    let mut found: Vec<Match<'a>> = Vec::new();
-    for each in parts(message).into_iter().take(MOST_PARTS).filter_map(look_up) {
-        if found.len() < MOST_PASSAGES && !found.iter().any(|earlier| earlier.hit.passage == each.hit.passage) {
-            found.push(each);
+impl Library {
+    pub fn new(index: Index) -> Self {
+        Self { examples: Examples::learn(&index), index }
+    }
+
+    pub(super) fn matches<'a>(&'a self, message: &'a str, owner: Option<&str>) -> Vec<Match<'a>> {
+        let mut found: Vec<Match<'a>> = Vec::new();
+        for each in parts(message).into_iter().take(MOST_PARTS).filter_map(|part| self.look_up(part, owner, SURE)) {
+            // Two learned answers of one agent are more often two guesses at one subject.
+            let is_same = |it: &Match<'_>| {
+                it.hit.passage == each.hit.passage || (self.is_learned(&each.hit) && it.hit.owner == each.hit.owner)
+            };
+            if found.len() < MOST_PASSAGES && !found.iter().any(is_same) {
+                found.push(each);
+            }
+        }
+        match found.as_slice() {
+            [] => self.look_up(message, owner, LIKELY).into_iter().collect(),
+            [only] if self.is_learned(&only.hit) => self.look_up(message, owner, LIKELY).map_or(found, |whole| vec![whole]),
+            _ => found,
         }
     }
-    if found.is_empty() { look_up(message).into_iter().collect() } else { found }
+
+    /// Shared words decide, except among the answers that were learned from their examples.
+    fn look_up<'a>(&'a self, part: &'a str, owner: Option<&str>, least: f32) -> Option<Match<'a>> {
+        let hits = self.index.search(part, owner, CANDIDATES);
+        let fits = |hit: &&Hit<'_>| hit.is_close && (!self.is_learned(hit) || hit.title.eq_ignore_ascii_case(part.trim()));
+        let learned = || self.examples.as_ref()?.pick(&self.index, part, owner).filter(|(_, confidence)| *confidence >= least);
+        let hit =
+            hits.first().filter(fits).copied().or_else(|| Some(learned()?.0)).or_else(|| hits.iter().find(fits).copied())?;
+        Some(Match { part, hit })
+    }
+
+    fn is_learned(&self, hit: &Hit<'_>) -> bool {
+        self.examples.as_ref().is_some_and(|examples| examples.covers(hit))
+    }
 }
 
 /// Sentences, cut again at joining words where both sides say enough to stand alone.
@@ -35,21 +69,4 @@ fn parts(message: &str) -> Vec<&str> {
         parts.into_iter().flat_map(|part| if cut(part) { part.split(word).collect() } else { vec![part] }).collect()
     });
     parts.into_iter().map(str::trim).collect()
-}
-
-/// BM25 ranks, but finds something for nearly any question. A passage counts as an answer when most of
-/// what was asked stands in it, or when most of its title was asked.
-fn answers(hit: &Hit<'_>, asked: &[String]) -> bool {
-    let (title, whole) = (terms(hit.title), terms(&format!("{} {}", hit.title, hit.passage.text)));
-    let shared = |terms: &[String]| asked.iter().filter(|term| terms.binary_search(term).is_ok()).count();
-    let (in_title, anywhere) = (shared(&title), shared(&whole));
-    let most_of_question = if in_title * 2 >= title.len().max(1) {
-        anywhere * 2 > asked.len()
-    } else if in_title > 0 {
-        anywhere == asked.len() || anywhere * 4 >= asked.len() * 3
-    } else {
-        anywhere >= 2 && anywhere * 4 >= asked.len() * 3
-    };
-    let most_of_title = in_title * 3 >= title.len() * 2 && in_title > 0 && anywhere * 3 >= asked.len().min(6);
-    most_of_question || most_of_title
 }

@@ -1,5 +1,6 @@
 //! The answerer that needs no model. It finds the passages that match a question and sends them as written.
 
+mod errand;
 mod manners;
 mod matching;
 
@@ -8,20 +9,25 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use serde_json::{Value, json};
 
-use self::manners::{asks_for_person, pleasantry};
-use self::matching::{Match, matches};
+pub use self::errand::Errands;
+pub use self::manners::asks_for_person;
+use self::manners::pleasantry;
+pub use self::matching::Library;
+use self::matching::Match;
 use super::{Completion, Failure, Message, Provider, Request, ToolCall};
 use crate::domain::receipt::Usage;
-use crate::knowledge::{Index, terms};
+use crate::knowledge::terms;
 
 const MORE_DETAIL: &str = "I couldn't find an answer to that. Could you tell me a little more, or put it another way?";
 const WORDS_ONLY: &str = "I can't open attachments. Could you put your question into words?";
+const NOT_CONSULTED: &str = "A specialist knows the answer, but could not give it.";
 const NOTHING_KNOWN: &str = "My knowledge has nothing on this.";
 
 /// A specialist. It answers with the passages of its own that match.
 pub struct Specialist {
     pub agent: String,
-    pub index: Option<Arc<Index>>,
+    pub library: Option<Arc<Library>>,
+    pub errands: Errands,
 }
 
 /// A coordinator, or an agent on its own.
@@ -29,13 +35,17 @@ pub struct Coordinator {
     pub agent: String,
     /// The agent's key and the alias of each specialist that it may consult.
     pub aliases: Vec<(String, String)>,
-    pub index: Option<Arc<Index>>,
+    pub library: Option<Arc<Library>>,
+    pub errands: Errands,
 }
 
 #[async_trait]
 impl Provider for Specialist {
     async fn complete(&self, request: &Request<'_>) -> Result<Completion, Failure> {
-        let found = self.index.iter().flat_map(|index| matches(index, request.question, Some(&self.agent))).collect::<Vec<_>>();
+        if let Some(completion) = self.errands.find(request.question, Some(&self.agent)).and_then(|errand| errand.run(request)) {
+            return Ok(completion);
+        }
+        let found = self.library.iter().flat_map(|it| it.matches(request.question, Some(&self.agent))).collect::<Vec<_>>();
         Ok(if found.is_empty() { say(NOTHING_KNOWN) } else { quote(&found) })
     }
 }
@@ -43,47 +53,70 @@ impl Provider for Specialist {
 #[async_trait]
 impl Provider for Coordinator {
     async fn complete(&self, request: &Request<'_>) -> Result<Completion, Failure> {
-        let question = request.question;
-        let found = self.index.iter().flat_map(|index| matches(index, question, None)).collect::<Vec<_>>();
-        if asks_for_person(question) {
-            return Ok(hand_off(request, "The customer asked for a person."));
+        let mut told: Vec<_> = request.news.iter().map(|review| self.errands.tell(review)).collect();
+        let mut completion = if told.is_empty() || !request.question.is_empty() { self.answer(request) } else { say("") };
+        if completion.calls.is_empty() && !told.is_empty() {
+            told.push(completion.text);
+            completion.text = told.join("\n\n");
         }
-        if found.is_empty() {
-            return Ok(without_match(request));
-        }
-        let (known, unknown): (Vec<_>, Vec<_>) = found.into_iter().partition(|found| self.may_quote(found, request));
-        let consultations = self.consultations(&unknown, request);
-        Ok(if !consultations.is_empty() {
-            call(consultations)
-        } else if unknown.is_empty() || (!known.is_empty() && request.tools.is_empty()) {
-            quote(&known)
-        } else {
-            hand_off(request, "A specialist knows the answer, but could not be consulted.")
-        })
+        Ok(completion)
     }
 }
 
 impl Coordinator {
+    fn answer(&self, request: &Request<'_>) -> Completion {
+        let question = request.question;
+        if asks_for_person(question) {
+            return hand_off(request, "The customer asked for a person.");
+        }
+        if let Some(completion) = self.run_errand(request) {
+            return completion;
+        }
+        let found = self.library.iter().flat_map(|library| library.matches(question, None)).collect::<Vec<_>>();
+        if found.is_empty() {
+            return without_match(request);
+        }
+        let (known, unknown): (Vec<_>, Vec<_>) = found.into_iter().partition(|found| self.may_quote(found, request));
+        let consultations = self.consultations(&Vec::from_iter(unknown.iter().map(|it| (it.hit.owner, it.part))), request);
+        if !consultations.is_empty() {
+            call(consultations)
+        } else if unknown.is_empty() || (!known.is_empty() && request.tools.is_empty()) {
+            quote(&known)
+        } else {
+            hand_off(request, NOT_CONSULTED)
+        }
+    }
+
+    /// A specialist's errand is that of another `builtin`, so its note is fit to be sent.
+    fn run_errand(&self, request: &Request<'_>) -> Option<Completion> {
+        let errand = self.errands.find(request.question, None)?;
+        if errand.agent == self.agent {
+            return errand.run(request);
+        }
+        let consultations = self.consultations(&[(errand.agent, request.question)], request);
+        Some(match errand::result(request, &Self::call_id(errand.agent, request.question)) {
+            Some(Ok(note)) if note != NOTHING_KNOWN => say(note),
+            None if !consultations.is_empty() => call(consultations),
+            _ => hand_off(request, NOT_CONSULTED),
+        })
+    }
+
     /// A passage is sent only if it is the coordinator's own, or its specialist has answered. The note
     /// itself is never sent, since a specialist with a real model wrote it for private use.
     fn may_quote(&self, found: &Match<'_>, request: &Request<'_>) -> bool {
         let (owner, text) = (found.hit.owner, &found.hit.passage.text);
-        let answered = |message: &Message| match message {
-            Message::ToolResult { call_id, is_error: false, .. } => *call_id == Self::call_id(owner, request.question),
-            _ => false,
-        };
+        let has_answered = errand::result(request, &Self::call_id(owner, request.question)).is_some_and(|note| note.is_ok());
         let in_notes = || request.system.contains(Value::from(text.as_str()).to_string().trim_matches('"'));
-        owner == self.agent || request.messages.iter().any(answered) || in_notes()
+        owner == self.agent || has_answered || in_notes()
     }
 
-    /// One for each specialist that has a matching passage and has not been asked yet.
-    fn consultations(&self, wanted: &[Match<'_>], request: &Request<'_>) -> Vec<ToolCall> {
+    /// One for each specialist that has not been asked yet. `wanted` are agents, each with a part of the message.
+    fn consultations(&self, wanted: &[(&str, &str)], request: &Request<'_>) -> Vec<ToolCall> {
         let offered = request.tools.iter().any(|tool| tool.name == "consult");
         let consultations = self.aliases.iter().filter(|_| offered).filter_map(|(agent, alias)| {
             let id = Self::call_id(agent, request.question);
-            let asked =
-                request.messages.iter().any(|message| matches!(message, Message::ToolResult { call_id, .. } if *call_id == id));
-            let parts: Vec<_> = wanted.iter().filter(|found| found.hit.owner == agent).map(|found| found.part).collect();
+            let asked = errand::result(request, &id).is_some();
+            let parts: Vec<_> = wanted.iter().filter(|(owner, _)| owner == agent).map(|(_, part)| *part).collect();
             (!asked && !parts.is_empty())
                 .then(|| tool_call(id, "consult", json!({ "specialist": alias, "question": parts.join("\n") })))
         });
@@ -122,7 +155,11 @@ fn hand_off(request: &Request<'_>, reason: &str) -> Completion {
 }
 
 fn quote(found: &[Match<'_>]) -> Completion {
-    say(&found.iter().map(|found| found.hit.passage.text.as_str()).collect::<Vec<_>>().join("\n\n"))
+    let texts = found.iter().flat_map(|found| [Some(found.hit.passage.text.as_str()), found.hit.link()]).flatten();
+    Completion {
+        quoted: found.iter().map(|found| found.hit.citation()).collect(),
+        ..say(&texts.collect::<Vec<_>>().join("\n\n"))
+    }
 }
 
 fn say(text: &str) -> Completion {

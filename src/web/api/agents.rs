@@ -1,4 +1,4 @@
-use actix_web::web::{Data, Json, Path, Query};
+use actix_web::web::{Data, Json, Path};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -28,27 +28,16 @@ pub(super) struct AgentView {
     leads_a_team: bool,
     in_a_team: bool,
     knowledge: Vec<SourceView>,
+    tools: Vec<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub(super) struct SourceView {
     name: String,
-    /// None for a file.
+    internal: bool,
+    passages: usize,
+    /// None for a file or a site.
     text: Option<String>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Article {
-    name: String,
-    /// Markdown, or CSV where the name ends in `.csv`.
-    text: String,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Named {
-    name: String,
 }
 
 pub(super) async fn list(actor: Actor, site: Data<Site>) -> HttpResult<Json<Page<AgentView>>> {
@@ -69,23 +58,12 @@ pub(super) async fn delete(actor: Actor, one: Path<One>, site: Data<Site>) -> Ht
     Ok(actions::agent::delete(&site.gateway, &actor, one.agent.clone()).await.map(|()| Done)?)
 }
 
-pub(super) async fn save_article(
-    actor: Actor,
-    one: Path<One>,
-    Body(article): Body<Article>,
-    site: Data<Site>,
-) -> HttpResult<Json<AgentView>> {
-    actions::agent::save_article(&site.gateway, &actor, one.agent.clone(), &article.name, article.text).await?;
-    show(actor, one, site).await
-}
-
-pub(super) async fn remove_knowledge(actor: Actor, one: Path<One>, source: Query<Named>, site: Data<Site>) -> HttpResult<Done> {
-    Ok(actions::agent::remove_knowledge(&site.gateway, &actor, one.agent.clone(), source.0.name).await.map(|()| Done)?)
-}
-
 fn view(setup: &Setup, key: &str) -> Option<AgentView> {
-    let Agent { name, model, second_model, instructions, active, voice_only, knowledge } = setup.agents.get(key)?.clone();
-    let knowledge = knowledge.into_iter().map(|source| SourceView { name: source.name, text: source.text }).collect();
+    let Agent { name, model, second_model, instructions, active, voice_only, knowledge, tools } = setup.agents.get(key)?.clone();
+    let knowledge = knowledge
+        .into_iter()
+        .map(|it| SourceView { name: it.shelf.name, internal: it.shelf.internal, passages: it.passages, text: it.text })
+        .collect();
     let (leads_a_team, in_a_team) = (setup.leads_a_team(key), setup.is_in_a_team(key));
     Some(AgentView {
         key: key.to_owned(),
@@ -98,5 +76,6 @@ fn view(setup: &Setup, key: &str) -> Option<AgentView> {
         leads_a_team,
         in_a_team,
         knowledge,
+        tools,
     })
 }

@@ -8,14 +8,19 @@ mod conversations;
 mod extract;
 mod held;
 mod inbox;
+mod knowledge;
+mod memory;
 mod messages;
 mod openapi;
 mod people;
 mod providers;
 mod receipts;
+mod reviews;
 mod saved_replies;
+mod schedules;
 mod teams;
 mod tests;
+mod tools;
 mod usage;
 mod workspace;
 
@@ -103,9 +108,46 @@ fn table() -> Api {
         .add(get, "/agents/{agent}", Agent, agents::show, "Show an agent")
         .add(put, "/agents/{agent}", Admin, agents::save, "Create or replace an agent")
         .add(delete, "/agents/{agent}", Admin, agents::delete, "Delete an agent")
-        .add(post, "/agents/{agent}/knowledge", Admin, agents::save_article, "Add or replace an article")
-        .add(delete, "/agents/{agent}/knowledge", Admin, agents::remove_knowledge, "Remove an article or a file")
+        .add(post, "/agents/{agent}/knowledge", Admin, knowledge::save_article, "Add or replace an article")
+        .add(delete, "/agents/{agent}/knowledge", Admin, knowledge::remove, "Remove a source")
         .add(post, "/agents/{agent}/tests", Admin, tests::of_agent, "Try an agent alone")
+        .add(patch, "/agents/{agent}/knowledge", Admin, knowledge::mark, "Mark a source as internal or public")
+        .add(post, "/agents/{agent}/files", Admin, knowledge::upload, "Import files, sent beside the field `internal`")
+        .add(post, "/agents/{agent}/sites", Admin, knowledge::add_site, "Import a help centre, or read it again")
+        .add(get, "/imports", Admin, knowledge::imports, "List imports of knowledge, with their progress")
+        .add(get, "/embedding", Admin, knowledge::embedding, "Show the embedding model")
+        .add(put, "/embedding", Admin, knowledge::set_embedding, "Name it, or none")
+        .add(get, "/gaps", Admin, knowledge::gaps, "List the questions that no knowledge answered, in groups")
+        .add(post, "/gaps/{id}/article", Admin, knowledge::fill_gap, "Close a group with an article")
+        .add(delete, "/gaps/{id}", Admin, knowledge::dismiss_gap, "Dismiss a group")
+        .add(get, "/conversations/{id}/messages/{seq}/passages", Admin, knowledge::grounds, "Show the passages behind a reply, and who else got them")
+        .add(post, "/conversations/{id}/messages/{seq}/correction", Admin, knowledge::correct, "Correct one of them")
+        .add(get, "/tools", Admin, tools::list, "List tools")
+        .add(put, "/tools/{key}", Admin, tools::save, "Create or replace a tool")
+        .add(delete, "/tools/{key}", Admin, tools::remove, "Remove a tool")
+        .add(post, "/tools/{key}/try", Admin, tools::try_out, "Really call it")
+        .add(get, "/mcp", Admin, tools::servers, "List MCP servers")
+        .add(put, "/mcp/{key}", Admin, tools::save_server, "Create or replace an MCP server")
+        .add(delete, "/mcp/{key}", Admin, tools::remove_server, "Remove an MCP server")
+        .add(get, "/mcp/{key}/tools", Admin, tools::offers, "List what it offers")
+        .add(get, "/reviews", Agent, reviews::open, "List what waits in the review queue")
+        .add(get, "/reviews/history", Agent, reviews::history, "List what has left it")
+        .add(post, "/reviews/{id}/decision", Agent, reviews::decide, "Decide a review")
+        .add(get, "/memory", Agent, memory::list, "List the facts about the workspace")
+        .add(post, "/memory", Admin, memory::save, "Add one")
+        .add(put, "/memory/{fact}", Admin, memory::save, "Reword one")
+        .add(delete, "/memory/{fact}", Admin, memory::remove, "Remove one")
+        .add(post, "/agents/{agent}/tell", Admin, memory::tell, "Tell an agent what to remember or forget about the workspace")
+        .add(get, "/contacts/{id}/memory", Agent, memory::list, "List the facts about a contact")
+        .add(post, "/contacts/{id}/memory", Agent, memory::save, "Add one")
+        .add(put, "/contacts/{id}/memory/{fact}", Agent, memory::save, "Reword one")
+        .add(delete, "/contacts/{id}/memory/{fact}", Agent, memory::remove, "Remove one")
+        .add(get, "/schedules", Admin, schedules::list, "List scheduled tasks")
+        .add(post, "/schedules", Admin, schedules::create, "Create one")
+        .add(put, "/schedules/{id}", Admin, schedules::replace, "Replace one")
+        .add(delete, "/schedules/{id}", Admin, schedules::remove, "Delete one, with its results")
+        .add(post, "/schedules/{id}/runs", Admin, schedules::run_now, "Run it now")
+        .add(get, "/schedules/{id}/runs", Admin, schedules::runs, "List its runs")
         .add(get, "/providers", Admin, providers::list, "List providers")
         .add(put, "/providers/{provider}", Admin, providers::save, "Create or replace a provider")
         .add(delete, "/providers/{provider}", Admin, providers::remove, "Remove a provider")

@@ -5,7 +5,8 @@ use serde::Serialize;
 use super::conversations::{One, find};
 use super::{Page, Paging};
 use crate::actions::Actor;
-use crate::domain::receipt::{Consultation, Limit, Receipt, Step, TurnRecord, Usage};
+use crate::domain::knowledge::Citation;
+use crate::domain::receipt::{Consultation, Limit, Receipt, Step, ToolUse, TurnRecord, Usage};
 use crate::domain::role::Role;
 use crate::store;
 use crate::web::Site;
@@ -29,6 +30,8 @@ struct StepView {
     duration_ms: usize,
     error: Option<String>,
     limit: Option<Limit>,
+    passages: Vec<Citation>,
+    tool: Option<ToolUse>,
     #[serde(flatten)]
     consultation: Option<ConsultationView>,
 }
@@ -38,7 +41,6 @@ pub(super) struct ConsultationView {
     specialist: String,
     question: String,
     note: Option<String>,
-    passages: Vec<String>,
 }
 
 pub(super) async fn list(
@@ -65,12 +67,23 @@ fn step_view(step: &Step) -> StepView {
     let consultation = step.consultation().map(ConsultationView::from);
     let Step { tokens, usage, duration_ms, .. } = *step;
     let (kind, agent, error) = ((&step.work).into(), step.agent.clone(), step.error.clone());
-    StepView { kind, agent, tokens, usage, duration_ms, error, limit: step.limit(), consultation }
+    StepView {
+        kind,
+        agent,
+        tokens,
+        usage,
+        duration_ms,
+        error,
+        limit: step.limit(),
+        passages: step.passages.clone(),
+        tool: step.tool_use().cloned(),
+        consultation,
+    }
 }
 
 impl From<&Consultation> for ConsultationView {
     fn from(consultation: &Consultation) -> Self {
-        let Consultation { question, note, passages, .. } = consultation.clone();
-        Self { specialist: question.specialist, question: question.text, note: note.map(|note| note.text().to_owned()), passages }
+        let Consultation { question, note, .. } = consultation.clone();
+        Self { specialist: question.specialist, question: question.text, note: note.map(|note| note.text().to_owned()) }
     }
 }

@@ -3,11 +3,14 @@ use maud::{Markup, html};
 use super::form::Form;
 use super::parts::{ask_an_admin, avatar, back, badge, confirm, counted, empty, heading};
 use super::visit::Desk;
-use super::{Page, articles, providers};
+use super::{Page, knowledge, providers};
 use crate::actions::agent::{self as action, AgentInput};
 use crate::domain::setup::{Agent, Setup};
+use crate::domain::tool::{ASK_STAFF, MEMORY};
 use crate::web::error::{HttpError, HttpResult};
 
+/// Starts the name of each tool's switch.
+const TOOL: &str = "tool ";
 const LEAD: &str = "An agent is instructions, a model and knowledge. It answers alone, or in a team.";
 
 pub(super) async fn list(desk: Desk) -> Page {
@@ -24,7 +27,7 @@ pub(super) async fn list(desk: Desk) -> Page {
                         (avatar(&agent.name))
                         div.grow {
                             @if desk.manages() { a.title href=(desk.url(format!("agents/{key}"))) { (agent.name) } } @else { strong { (agent.name) } }
-                            p.muted { (agent.model.to_string()) " · " (counted(agent.knowledge.len(), "article")) }
+                            p.muted { (agent.model.to_string()) " · " (counted(agent.knowledge.len(), "source")) }
                         }
                         div.actions {
                             (badges(setup, key, agent))
@@ -64,6 +67,7 @@ pub(super) async fn show(desk: Desk) -> Page {
         form.set("active", agent.active);
         agent.second_model.iter().for_each(|model| form.set("second_model", model));
         form.set("voice_only", agent.voice_only);
+        agent.tools.iter().for_each(|name| form.set(&format!("{TOOL}{name}"), true));
     }
     providers::fill_model(&desk, &mut form, stored(&desk)?.map(|(_, agent)| &agent.model));
     page(&desk, &form).await
@@ -76,8 +80,14 @@ pub(super) async fn save(desk: Desk, form: Form) -> Page {
         let (active, voice_only) = (Some(form.is_on("active")), Some(form.is_on("voice_only")));
         let (name, instructions, model) = (form.text("name"), form.text("instructions"), providers::chosen_model(&form)?);
         let second_model = form.optional("second_model")?;
-        action::save(&desk.gateway, &desk.actor, key, AgentInput { name, model, second_model, instructions, active, voice_only })
-            .await
+        let tools = Some(form.names().filter_map(|name| name.strip_prefix(TOOL)).map(str::to_owned).collect());
+        action::save(
+            &desk.gateway,
+            &desk.actor,
+            key,
+            AgentInput { name, model, second_model, instructions, active, voice_only, tools },
+        )
+        .await
     };
     let done = saved.await.map(|key| desk.go(&desk.url(format!("agents/{key}")), notice));
     form.conclude(done, async |form| page(&desk, form).await).await
@@ -107,16 +117,32 @@ async fn page(desk: &Desk, form: &Form) -> Page {
                 (form.field("instructions", "Instructions").lines(7).optional().placeholder(example).help("Who it is, and how it speaks. Put facts in its knowledge."))
                 (providers::model_fields(desk, form))
                 (form.field("second_model", "Second model").optional().help("It answers when the first fails. Write `PROVIDER/MODEL`, or `builtin`."))
+                (tools(desk, form))
                 (form.field("active", "Switched on").switch().help("An agent that is off is not asked, and people answer its channels."))
                 (form.field("voice_only", "Voice-only").switch().help("Keeps it out of teams and off text channels."))
                 (form.submit(if stored.is_some() { "Save" } else { "Create agent" }))
             }
             @match stored {
-                Some((key, agent)) => (articles::list(desk, key, agent)),
+                Some((key, agent)) => (knowledge::sources::card(desk, key, agent)),
                 None => aside.help { h2 { "Knowledge comes next" } p { "Once the agent exists, give it articles to answer from." }
                     h2 { "One job each" } p { "A team works best with one coordinator, and a specialist for each subject, such as billing or shipping." } },
             }
         }
     };
     desk.page(title, content)
+}
+
+fn tools(desk: &Desk, form: &Form) -> Markup {
+    let own = [
+        (MEMORY, "Memory", "It keeps facts about each contact, and reads those about the workspace."),
+        (ASK_STAFF, "Ask staff", "It can put a question in the review queue."),
+    ];
+    let all =
+        desk.setup().toolbox.tools.iter().map(|(key, tool)| (key.as_str(), key.as_str(), tool.description.as_str())).chain(own);
+    html! {
+        fieldset.stack.tools {
+            legend.label { "Tools" }
+            @for (key, label, help) in all { (form.field(&format!("{TOOL}{key}"), label).switch().help(help)) }
+        }
+    }
 }

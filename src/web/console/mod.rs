@@ -2,7 +2,6 @@
 
 mod account;
 mod agents;
-mod articles;
 mod assets;
 mod audit;
 mod channels;
@@ -14,19 +13,24 @@ mod guard;
 mod held;
 mod inbox;
 mod inbox_settings;
+mod knowledge;
 mod layout;
 mod links;
+mod memory;
 mod overview;
 mod parts;
 mod people;
 mod providers;
 mod rating;
+mod reviews;
 mod saved_replies;
+mod schedules;
 mod sentences;
 mod settings;
 mod sign_in;
 mod sso;
 mod teams;
+mod tools;
 mod usage;
 mod visit;
 mod watch;
@@ -120,12 +124,47 @@ pub(super) fn routes() -> Vec<Route> {
         get("/agents/{agent}", ADMIN, agents::show),
         post("/agents/{agent}", ADMIN, agents::save),
         post("/agents/{agent}/delete", ADMIN, agents::delete),
-        get("/agents/{agent}/article", ADMIN, articles::show),
-        post("/agents/{agent}/article", ADMIN, articles::save),
-        post("/agents/{agent}/article/remove", ADMIN, articles::remove),
+        get("/agents/{agent}/article", ADMIN, knowledge::article::show),
+        post("/agents/{agent}/article", ADMIN, knowledge::article::save),
+        post("/agents/{agent}/article/remove", ADMIN, knowledge::article::remove),
         get("/agents/{agent}/chat", ADMIN, watch::chat::show),
         post("/agents/{agent}/tests", ADMIN, watch::chat::test),
         get("/agents/{agent}/events", ADMIN, watch::events),
+        post("/agents/{agent}/article/mark", ADMIN, knowledge::article::mark),
+        get("/agents/{agent}/knowledge", ADMIN, knowledge::sources::show),
+        post("/agents/{agent}/knowledge", ADMIN, knowledge::sources::add_site),
+        post("/agents/{agent}/files", ADMIN, knowledge::sources::upload),
+        get("/knowledge", ADMIN, knowledge::show),
+        post("/knowledge", ADMIN, knowledge::save),
+        get("/gaps", ADMIN, knowledge::gaps::show),
+        post("/gaps/{id}", ADMIN, knowledge::gaps::close),
+        get("/corrections/{id}/{seq}", ADMIN, knowledge::correction::show),
+        post("/corrections/{id}/{seq}", ADMIN, knowledge::correction::save),
+        get("/tools", ADMIN, tools::list),
+        get("/new-tool", ADMIN, tools::tool::show),
+        post("/new-tool", ADMIN, tools::tool::save),
+        get("/tools/{key}", ADMIN, tools::tool::show),
+        post("/tools/{key}", ADMIN, tools::tool::save),
+        post("/tools/{key}/try", ADMIN, tools::tool::try_out),
+        post("/tools/{key}/remove", ADMIN, tools::tool::remove),
+        get("/new-mcp", ADMIN, tools::server::show),
+        post("/new-mcp", ADMIN, tools::server::save),
+        get("/mcp/{key}", ADMIN, tools::server::show),
+        post("/mcp/{key}", ADMIN, tools::server::save),
+        post("/mcp/{key}/remove", ADMIN, tools::server::remove),
+        get("/reviews", AGENT, reviews::show),
+        post("/reviews/{id}", AGENT, reviews::decide),
+        get("/memory", AGENT, memory::show),
+        post("/memory", ADMIN, memory::edit),
+        post("/memory/tell", ADMIN, memory::tell),
+        post("/contacts/{id}/memory", AGENT, memory::edit),
+        get("/schedules", ADMIN, schedules::list),
+        get("/new-schedule", ADMIN, schedules::page::show),
+        post("/new-schedule", ADMIN, schedules::page::save),
+        get("/schedules/{id}", ADMIN, schedules::page::show),
+        post("/schedules/{id}", ADMIN, schedules::page::save),
+        post("/schedules/{id}/run", ADMIN, schedules::run_now),
+        post("/schedules/{id}/delete", ADMIN, schedules::remove),
         get("/providers", ADMIN, providers::list),
         get("/new-provider", ADMIN, providers::show),
         post("/new-provider", ADMIN, providers::save),

@@ -11,7 +11,7 @@ use super::visit::Desk;
 use crate::actions::inbox_settings as action;
 use crate::domain::language::{self, Sentence};
 
-const LABELS: [(Sentence, &str, &str); 8] = [
+const LABELS: [(Sentence, &str, &str); 10] = [
     (Sentence::Fallback, "When the team can't answer", ""),
     (Sentence::HandOff, "When it hands off", ""),
     (Sentence::Closed, "Added outside business hours", "`{time}` stands for the next opening."),
@@ -20,6 +20,8 @@ const LABELS: [(Sentence, &str, &str); 8] = [
     (Sentence::RatingGood, "The good rating", ""),
     (Sentence::RatingBad, "The bad rating", ""),
     (Sentence::MailSubject, "Subject of a reply that is mailed to a visitor", ""),
+    (Sentence::Checking, "Added while something waits in the review queue", ""),
+    (Sentence::Code, "The mail with a one-time code", "`{code}` stands for the code."),
 ];
 
 fn chosen(desk: &Desk) -> String {

@@ -62,7 +62,14 @@ impl TestApp {
     pub async fn start_with(file: &str, flags: &[&str]) -> Self {
         let home = Home::new().await;
         let data = home.path("data");
-        let usual = ["--listen=127.0.0.1:0", "--allow-networks=127.0.0.1", "--database-url", &home.database_url];
+        let usual = [
+            "--listen=127.0.0.1:0",
+            "--allow-networks=127.0.0.1",
+            "--database-url",
+            &home.database_url,
+            "--program",
+            env!("CARGO_BIN_EXE_sotto"),
+        ];
         let command = Serve::augment_args(Command::new("sotto")).mut_args(|flag| flag.env(None)).args_override_self(true);
         let matches = command.get_matches_from([&["sotto", "--data", data.to_str().unwrap()], &usual[..], flags].concat());
         let mut app = Self {
@@ -111,6 +118,11 @@ impl TestApp {
         self.url = format!("http://{}", server.address);
         self.staff.url = format!("{}/api/v1/acme", self.url);
         self.server = Some(server);
+    }
+
+    /// On the same database and clock.
+    pub async fn second_node(&self) -> Server {
+        Server::start(self.settings.clone(), self.clock.clone()).await.unwrap()
     }
 
     pub async fn visitor(&self) -> Visitor {

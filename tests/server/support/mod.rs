@@ -10,6 +10,8 @@ pub mod http;
 pub mod mail;
 pub mod meta;
 pub mod model;
+pub mod office;
+pub mod shop;
 pub mod smtp;
 pub mod staff;
 pub mod telegram;

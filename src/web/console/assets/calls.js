@@ -1,4 +1,4 @@
-// On every page of a workspace: a dot while a customer waits for a person, and a notification for each new call.
+// On every page of a workspace: a dot while a customer waits for a person or a review, and a notification for each new call.
 const CALLS_EVERY_MS = 4000;
 
 /** @param {HTMLElement} link */
@@ -7,10 +7,11 @@ async function watchCalls(link) {
   let known = null;
   for (; ; await new Promise((done) => setTimeout(done, CALLS_EVERY_MS))) {
     const response = await fetch(link.dataset.calls ?? '', { redirect: 'manual' }).catch(() => null);
-    /** @type {{ waiting: number, calls: { key: string, title: string, body: string, url: string }[] } | null} */
+    /** @type {{ waiting: number, reviews: number, calls: { key: string, title: string, body: string, url: string }[] } | null} */
     const news = response?.ok ? await response.json().catch(() => null) : null;
     if (!news) continue;
     link.toggleAttribute('data-waiting', news.waiting > 0);
+    document.querySelector('.rail [href$="/reviews"]')?.toggleAttribute('data-waiting', news.reviews > 0);
     const fresh = news.calls.filter(({ key }) => known && !known.has(key));
     known = new Set(news.calls.map(({ key }) => key));
     if (globalThis.Notification?.permission !== 'granted') continue;

@@ -172,3 +172,20 @@ function resetForm(selector) {
 
 const inboxPage = document.getElementById('inbox');
 if (inboxPage) startLive(inboxPage);
+
+/**
+ * A part of another page is fetched again, every so many milliseconds, for as long as it has `data-follow`.
+ * @param {HTMLElement} part
+ */
+async function followPart(part) {
+  while (part.dataset.follow) {
+    await new Promise((done) => setTimeout(done, Number(part.dataset.follow)));
+    const response = document.hidden ? null : await fetch(location.href, { headers: { 'sotto-poll': '1' } }).catch(() => null);
+    const text = response?.ok ? await response.text().catch(() => '') : '';
+    const fresh = new DOMParser().parseFromString(text, 'text/html').getElementById(part.id);
+    // A button must not move from under the pointer, and leave another in its place.
+    if (fresh && !part.querySelector('form:hover, form:focus-within')) morph(part, fresh);
+  }
+}
+
+for (const part of document.querySelectorAll('[data-follow]')) if (part instanceof HTMLElement) followPart(part);

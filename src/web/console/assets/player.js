@@ -3,7 +3,7 @@ const LOOK_EVERY_MS = 250;
 const AFTER_TROUBLE_MS = 2000;
 const TICK_MS = 100;
 /** What each kind of event makes of its agent. @type {Record<string, string>} */
-const STATES = { message: 'working', question: 'working', note: 'done', trouble: 'failed', reply: 'done' };
+const STATES = { message: 'working', question: 'working', tool: 'working', note: 'done', trouble: 'failed', reply: 'done' };
 
 /** @param {number} ms */
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));

@@ -4,11 +4,11 @@ use maud::{Markup, html};
 
 use crate::actions::contact::{self as action, Card, Details};
 use crate::store::directory::Profile;
-use crate::web::console::Page;
 use crate::web::console::form::Form;
 use crate::web::console::inbox::{list, start};
 use crate::web::console::parts::{ago, back, confirm, empty, heading};
 use crate::web::console::visit::Desk;
+use crate::web::console::{Page, memory};
 use crate::web::error::HttpError;
 
 const CANDIDATES: usize = 10;
@@ -58,17 +58,20 @@ async fn page(desk: &Desk, typed: Option<&Form>) -> Page {
         (back(&desk.url("contacts"), "Contacts"))
         (heading(&title, if profile.blocked { "Blocked" } else { "" }, actions(desk, &profile)))
         div.split {
-            @if conversations.is_empty() { (empty("inbox", "No conversations", "Those on every channel appear here.", html! {})) }
-            @else {
-                ul.card.rows {
-                    @for row in &conversations {
-                        @let it = &row.conversation;
-                        li {
-                            a.line.grow href=(desk.url(format!("inbox/{}", it.id))) { (list::channel_icon(desk, it)) (list::preview(row.message.as_ref())) }
-                            (list::status(it, now)) span.caption { (ago(it.created_at, now)) }
+            div.stack {
+                @if conversations.is_empty() { (empty("inbox", "No conversations", "Those on every channel appear here.", html! {})) }
+                @else {
+                    ul.card.rows {
+                        @for row in &conversations {
+                            @let it = &row.conversation;
+                            li {
+                                a.line.grow href=(desk.url(format!("inbox/{}", it.id))) { (list::channel_icon(desk, it)) (list::preview(row.message.as_ref())) }
+                                (list::status(it, now)) span.caption { (ago(it.created_at, now)) }
+                            }
                         }
                     }
                 }
+                (memory::card(desk, Some(profile.id)).await?)
             }
             div.stack {
                 form.card.stack method="post" action=(own(desk, "")) {

@@ -20,6 +20,7 @@ pub struct Field<'a> {
 enum Control<'a> {
     Input(&'a str),
     Lines(usize),
+    SecretLines,
     Select(Markup),
     Switch,
 }
@@ -72,6 +73,12 @@ impl<'a> Field<'a> {
         Self { control: Control::Lines(rows), ..self }
     }
 
+    /// As [`Self::secret`].
+    pub fn secret_lines(self) -> Self {
+        let was_typed = !self.form.get(self.name).trim().is_empty();
+        Self { control: Control::SecretLines, ..self.required(was_typed) }
+    }
+
     pub fn switch(self) -> Self {
         Self { control: Control::Switch, ..self }
     }
@@ -113,6 +120,10 @@ impl Render for Field<'_> {
                         // A browser drops the first line break.
                         textarea #(id) name=(name) rows=(rows) required[is_required] placeholder=[placeholder] dir="auto"
                             aria-describedby=(about) aria-invalid=[invalid] autofocus[is_wrong] { @if !value.is_empty() { "\n" (value) } }
+                    }
+                    Control::SecretLines => {
+                        textarea #(id) name=(name) rows="2" required[is_required] spellcheck="false" autocomplete="off"
+                            placeholder=[if is_required { Some("Type them again.") } else { placeholder }] aria-describedby=(about) aria-invalid=[invalid] {}
                     }
                     Control::Select(options) => select #(id) name=(name) aria-describedby=(about) aria-invalid=[invalid] { (options) },
                     Control::Switch => { input #(id) name=(name) type="checkbox" value="true" checked[form.is_on(name)] aria-describedby=(about); }

@@ -23,6 +23,7 @@ pub(super) fn pane(open: &Open<'_>) -> Markup {
                 div.facts {
                     @for handle in [&profile.email, &profile.phone].into_iter().flatten().filter(|it| **it != open.title()) { p { (handle) } }
                     @if let Some(user) = identity.address.strip_prefix("user:") { p { "User " bdi { (user) } } }
+                    @if let Some(email) = &it.care.verified_email { p { "Verified " bdi { (email) } " with a code" } }
                     @if let Some(email) = &identity.reply_email { p { "If they leave, replies go to " (email) } }
                     @if let Some(channel) = open.channel { p.muted { "On " (channel.key) ", began " (ago(it.created_at, now)) } }
                     div.actions {

@@ -5,6 +5,7 @@ use maud::{Markup, html};
 use super::{Open, receipt};
 use crate::domain::attachment::{Attachment, MediaKind};
 use crate::domain::message::{Author, Delivery, Message};
+use crate::domain::receipt::Outcome;
 use crate::web::console::parts::{icon, markdown, sentence};
 use crate::web::download::HARMLESS;
 
@@ -33,7 +34,7 @@ fn message(open: &Open<'_>, it: &Message) -> Markup {
     let (side, name) = match it.author {
         Author::Contact => ("customer", open.title()),
         Author::Gateway if it.private && !was_cancelled => {
-            return html! { li.event #{ "message-" (it.seq) } { p { bdi { (it.text) } " " (time) } (receipt::details(open, receipt)) } };
+            return html! { li.event #{ "message-" (it.seq) } { p { bdi { (it.text) } " " (time) } (receipt::details(open.desk, receipt)) } };
         }
         Author::Gateway => ("support", "Sotto".to_owned()),
         Author::Agent if it.private => ("draft", format!("{} · AI · not sent", open.desk.setup().agent_name(id))),
@@ -54,7 +55,10 @@ fn message(open: &Open<'_>, it: &Message) -> Markup {
                 @if side == "draft" { button type="button" data-insert=(it.text) { "Use this draft" } }
             }
             (delivery(open, it.seq))
-            (receipt::details(open, receipt))
+            @if open.desk.manages() && receipt.is_some_and(|it| matches!(it.turn.outcome, Some(Outcome::Answered | Outcome::Drafted))) {
+                a.caption.wrong href=(open.desk.url(format!("corrections/{}/{}", open.thread.conversation.id, it.seq))) { "Wrong answer" }
+            }
+            (receipt::details(open.desk, receipt))
         }
     }
 }

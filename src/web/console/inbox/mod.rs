@@ -6,7 +6,7 @@ mod details;
 mod head;
 pub mod list;
 mod messages;
-mod receipt;
+pub mod receipt;
 pub mod start;
 pub mod templates;
 
@@ -137,5 +137,10 @@ pub(super) async fn calls(desk: Desk) -> Page {
         let key = format!("{} {} {}", it.id, call.since.millis(), call.rings);
         Some(json!({ "key": key, "title": title, "body": call.reason, "url": desk.url(format!("inbox/{}", it.id)) }))
     });
-    Ok(HttpResponse::Ok().json(json!({ "waiting": waiting.len(), "calls": Vec::from_iter(calls) })))
+    let reviews = crate::actions::review::page(&desk.gateway, &desk.actor, true, None, NOTIFIED_CALLS).await?;
+    let asked = reviews.iter().map(|it| {
+        json!({ "key": it.id, "title": "Something waits for a review", "body": it.matter.tool().unwrap_or("A question"), "url": desk.url("reviews") })
+    });
+    Ok(HttpResponse::Ok()
+        .json(json!({ "waiting": waiting.len(), "reviews": reviews.len(), "calls": Vec::from_iter(calls.chain(asked)) })))
 }

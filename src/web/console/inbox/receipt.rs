@@ -2,15 +2,17 @@
 
 use maud::{Markup, html};
 
-use super::Open;
 use crate::domain::receipt::Receipt;
-use crate::domain::text::{duration, grouped};
-use crate::web::console::parts::markdown;
+use crate::domain::text::{clip, duration, grouped};
+use crate::web::console::parts::{capital, markdown};
+use crate::web::console::visit::Desk;
 use crate::web::console::watch::outcome;
 
-pub(super) fn details(open: &Open<'_>, receipt: Option<&Receipt>) -> Markup {
+const RESULT_BYTES: usize = 1_000;
+
+pub fn details(desk: &Desk, receipt: Option<&Receipt>) -> Markup {
     let Some(receipt) = receipt else { return html! {} };
-    let (setup, turn) = (open.desk.setup(), &receipt.turn);
+    let (setup, turn) = (desk.setup(), &receipt.turn);
     let asked: Vec<_> = receipt.consultations().map(|(step, _)| setup.agent_name(&step.agent)).collect();
     html! {
         details.receipt {
@@ -19,17 +21,19 @@ pub(super) fn details(open: &Open<'_>, receipt: Option<&Receipt>) -> Markup {
                 @if let Some(ms) = turn.duration_ms { " · " (duration(ms)) }
             }
             @for step in &receipt.steps {
-                @if step.consultation().is_some() || step.error.is_some() {
+                @if step.consultation().is_some() || step.tool_use().is_some() || step.error.is_some() {
                     div {
-                        p.caption { strong { (setup.agent_name(&step.agent)) } " · " (grouped(step.tokens)) " tokens · " (duration(step.duration_ms.try_into().unwrap_or_default())) }
+                        p.caption { strong { (setup.agent_name(&step.agent)) } @if step.tool_use().is_none() { " · " (grouped(step.tokens)) " tokens" } " · " (duration(step.duration_ms.try_into().unwrap_or_default())) }
                         @if let Some(it) = step.consultation() {
                             p.words.muted dir="auto" { (it.question.text) }
                             @if let Some(note) = &it.note { p.words dir="auto" { (markdown(note.text())) } }
                         }
+                        @if let Some(used) = step.tool_use() { p.words { (capital(used.verb())) " " code { (used.summary()) } } p.words.muted dir="auto" { (clip(&used.result, RESULT_BYTES)) } }
                         @if let Some(error) = &step.error { p.error { (error) } }
                     }
                 }
             }
+            @for it in receipt.passages() { p.caption { "Passage: " bdi { (it.title) } " · " bdi { (it.source) } } }
             p.caption {
                 @if let Some(ended) = turn.outcome { (outcome(ended)) " · " }
                 (grouped(receipt.tokens())) " tokens · Plan " (turn.plan)

@@ -5,10 +5,12 @@ use maud::{Markup, Render, html};
 use crate::actions::replay::{Replay, Scene};
 use crate::domain::limits::Limits;
 use crate::domain::plan::Plan;
-use crate::domain::receipt::{Outcome, Ruling};
+use crate::domain::receipt::{Outcome, Ruling, ToolState};
 use crate::domain::setup::Setup;
-use crate::domain::text::{duration, grouped};
+use crate::domain::text::{clip, duration, grouped};
 use crate::web::console::parts::markdown;
+
+const RESULT_BYTES: usize = 400;
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "snake_case")]
@@ -16,6 +18,7 @@ pub enum Kind {
     Message,
     Question,
     Note,
+    Tool,
     Trouble,
     /// The turn's last event.
     Reply,
@@ -74,7 +77,18 @@ fn events(setup: &Setup, plan: &Plan, Scene { asked, receipt, reply }: &Scene, c
                     let agent = specialist.map_or(&question.specialist, |specialist| &specialist.member.agent);
                     event(Kind::Question, agent, format!("{name} asks {}", setup.agent_name(agent)), &question.text, reading)
                 }
+                Ruling::Tool(_) => continue,
                 Ruling::Refused { why, .. } => event(Kind::Trouble, "", "A consultation was refused".to_owned(), why, reading),
+            });
+        }
+        if let Some(used) = step.tool_use() {
+            let (kind, title) = (
+                if used.state == ToolState::Failed { Kind::Trouble } else { Kind::Tool },
+                format!("{name} {} {}", used.verb(), used.call.name),
+            );
+            events.push(Event {
+                caption: Some(clip(&used.result, RESULT_BYTES).into_owned()),
+                ..event(kind, &step.agent, title, &used.summary(), reading)
             });
         }
         match (step.consultation().and_then(|it| it.note.as_ref()), &step.error) {
@@ -89,7 +103,9 @@ fn events(setup: &Setup, plan: &Plan, Scene { asked, receipt, reply }: &Scene, c
     }
     if let Some(ended) = receipt.turn.outcome {
         reading.ms = receipt.turn.duration_ms.and_then(|ms| ms.try_into().ok()).unwrap_or(reading.ms);
-        let caption = [Some(outcome(ended).to_owned()), Some(receipt.summary()), receipt.turn.reason.clone()];
+        let titles = Vec::from_iter(receipt.passages().iter().map(|it| format!("“{}”", it.title)));
+        let passages = (!titles.is_empty()).then(|| format!("from {}", titles.join(", ")));
+        let caption = [Some(outcome(ended).to_owned()), Some(receipt.summary()), passages, receipt.turn.reason.clone()];
         let caption = Some(caption.into_iter().flatten().collect::<Vec<_>>().join(" · "));
         let (title, text) = (format!("{} replies", setup.agent_name(lead)), reply.as_deref().unwrap_or("No reply was sent."));
         events.push(Event { caption, ..event(Kind::Reply, lead, title, text, reading) });

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::domain::setup::{Agent, Channel, Settings, Setup};
 use crate::domain::team::{Connection, Team};
+use crate::domain::tool::{Server, Tool};
 
 /// What was done, and to what.
 type Change = (&'static str, String);
@@ -17,7 +18,7 @@ macro_rules! differing {
 
 pub(super) fn between(old: &Setup, new: &Setup) -> Vec<Change> {
     let agent = |old: &Agent, new: &Agent| {
-        differing!(old, new, name model second_model instructions active voice_only knowledge).collect()
+        differing!(old, new, name model second_model instructions active voice_only knowledge tools).collect()
     };
     let team = |old: &Team, new: &Team| differing!(old, new, name coordinator fallback_reply hand_off_reply limits).collect();
     let mut changes =
@@ -26,6 +27,17 @@ pub(super) fn between(old: &Setup, new: &Setup) -> Vec<Change> {
     changes.extend(section(["Created a team", "Changed a team", "Disbanded a team"], &old.teams, &new.teams, team));
     changes.extend(new.teams.iter().flat_map(|(key, team)| connections(key, old.teams.get(key), team)));
     changes.extend(section(["Added a channel", "Changed a channel", "Removed a channel"], &old.channels, &new.channels, channel));
+    let tool = |old: &Tool, new: &Tool| {
+        differing!(old, new, description method url server name parameters bind changes sign_off examples headers).collect()
+    };
+    changes.extend(section(["Added a tool", "Changed a tool", "Removed a tool"], &old.toolbox.tools, &new.toolbox.tools, tool));
+    let (server, deeds) = (
+        |old: &Server, new: &Server| differing!(old, new, url headers).collect(),
+        ["Added an MCP server", "Changed an MCP server", "Removed an MCP server"],
+    );
+    changes.extend(section(deeds, &old.toolbox.servers, &new.toolbox.servers, server));
+    let model = new.embedding.model.as_ref().map_or("none".to_owned(), ToString::to_string);
+    changes.extend((old.embedding.model != new.embedding.model).then_some(("Changed the embedding model", model)));
     let budget: Vec<_> =
         differing!(old.budget, new.budget, currency cap_tokens cap_money prices whatsapp_message whatsapp_free).collect();
     changes.extend((!budget.is_empty()).then(|| ("Changed the budget", budget.join(", "))));

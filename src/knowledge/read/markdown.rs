@@ -7,7 +7,7 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use crate::domain::knowledge::Passage;
 
-/// A longer section is cut between paragraphs, or failing that between sentences.
+/// A longer section is cut between paragraphs, or failing that between sentences or words.
 const PASSAGE_BYTES: usize = 2_000;
 
 struct Section<'a> {
@@ -29,7 +29,7 @@ pub(super) fn passages(file_title: &str, source: &str) -> Vec<Passage> {
         path.push(section);
         let mut titles = vec![path.iter().map(|each| each.heading.as_str()).collect::<Vec<_>>().join(": ")];
         titles.extend((path.len() > 1 && uses.get(&section.heading) == Some(&1)).then(|| section.heading.clone()));
-        passages.extend(pieces(section.text).into_iter().map(|text| Passage { titles: titles.clone(), text }));
+        passages.extend(pieces(section.text).into_iter().map(|text| Passage::new(titles.clone(), text)));
     }
     passages
 }
@@ -66,10 +66,12 @@ fn sections<'a>(file_title: &str, source: &'a str) -> Vec<Section<'a>> {
     sections
 }
 
-fn pieces(section: &str) -> Vec<String> {
-    let pieces = section.split_inclusive("\n\n").flat_map(|paragraph| {
-        if paragraph.len() > PASSAGE_BYTES { paragraph.split_sentence_bounds().collect() } else { vec![paragraph] }
-    });
+pub(super) fn pieces(section: &str) -> Vec<String> {
+    fn cut<'a, I: Iterator<Item = &'a str>>(text: &'a str, parts: fn(&'a str) -> I) -> Vec<&'a str> {
+        if text.len() > PASSAGE_BYTES { parts(text).collect() } else { vec![text] }
+    }
+    let sentences = section.split_inclusive("\n\n").flat_map(|paragraph| cut(paragraph, str::split_sentence_bounds));
+    let pieces = sentences.flat_map(|sentence| cut(sentence, str::split_word_bounds));
     let mut texts: Vec<String> = Vec::new();
     for piece in pieces {
         match texts.last_mut() {

@@ -2,31 +2,24 @@
 
 mod changes;
 
-use std::sync::Arc;
-
-use super::{Actor, Result, audit};
-use crate::domain::role::Role;
+use super::{Tx, embedding, usage};
+use crate::domain::id::WorkspaceId;
+use crate::domain::problem::Problem;
 use crate::domain::setup::Setup;
-use crate::gateway::{Gateway, Tx, usage};
 use crate::store;
 use crate::store::workspace::Workspace;
 
-/// This node serves the change by the time that it returns.
-pub async fn edit<T: Send + 'static>(
-    gateway: &Arc<Gateway>,
-    actor: &Actor,
-    role: Role,
-    work: impl FnOnce(&mut Tx<'_>, &mut Setup) -> Result<T> + Send + 'static,
-) -> Result<T> {
-    actor.acting_as(role)?;
-    let actor = actor.clone();
-    let value = gateway.change(move |tx| edit_in(tx, &actor, work)).await?;
-    gateway.refresh().await?;
-    Ok(value)
-}
+/// The author of an edit that no person made.
+pub(super) const GATEWAY: &str = "Sotto";
 
-pub fn edit_in<T>(tx: &mut Tx<'_>, actor: &Actor, work: impl FnOnce(&mut Tx<'_>, &mut Setup) -> Result<T>) -> Result<T> {
-    let (id, revision) = (actor.workspace, store::workspace::next_revision(tx.c)?);
+/// `by` is for the audit log.
+pub fn edit<T, E: From<store::Error> + From<Problem>>(
+    tx: &mut Tx<'_>,
+    id: WorkspaceId,
+    by: &str,
+    work: impl FnOnce(&mut Tx<'_>, &mut Setup) -> Result<T, E>,
+) -> Result<T, E> {
+    let revision = store::workspace::next_revision(tx.c)?;
     let workspace = store::workspace::get(tx.c, id)?;
     store::workspace::save(tx.c, &Workspace { revision, sample_revision: None, ..workspace })?;
     let before = store::setup::load(tx.c, &tx.gateway.vault, id)?;
@@ -41,9 +34,10 @@ pub fn edit_in<T>(tx: &mut Tx<'_>, actor: &Actor, work: impl FnOnce(&mut Tx<'_>,
         }
     }
     for (action, detail) in changes::between(&before, &setup) {
-        audit::record(tx, actor, action, detail)?;
+        store::audit::record(tx.c, id, by, action, detail, tx.now)?;
     }
-    publish(tx, actor, &setup)?;
+    publish(tx, id, &setup)?;
+    embedding::follow(tx, id, &before, &setup)?;
     if setup.budget != before.budget {
         usage::update_standing(tx, id, &setup.budget)?;
     }
@@ -51,12 +45,12 @@ pub fn edit_in<T>(tx: &mut Tx<'_>, actor: &Actor, work: impl FnOnce(&mut Tx<'_>,
     Ok(value)
 }
 
-fn publish(tx: &mut Tx<'_>, actor: &Actor, setup: &Setup) -> store::Result<()> {
-    let mut live = store::plan::live(tx.c, actor.workspace)?;
+fn publish(tx: &mut Tx<'_>, workspace: WorkspaceId, setup: &Setup) -> store::Result<()> {
+    let mut live = store::plan::live(tx.c, workspace)?;
     for (responder, plan) in setup.plans() {
         if live.remove(&responder).is_none_or(|(_, live)| live != plan) {
-            store::plan::publish(tx.c, actor.workspace, &responder, &plan, tx.now)?;
+            store::plan::publish(tx.c, workspace, &responder, &plan, tx.now)?;
         }
     }
-    live.keys().try_for_each(|responder| store::plan::retire(tx.c, actor.workspace, responder))
+    live.keys().try_for_each(|responder| store::plan::retire(tx.c, workspace, responder))
 }

@@ -1,0 +1,129 @@
+//! Scheduled tasks. A run is queued in the transaction that moves its schedule on, so it fires once.
+
+use std::sync::Arc;
+
+use serde_json::json;
+
+use super::jobs::{self, Finish};
+use super::turn::{self, Claimed};
+use super::{Gateway, Tx, mail, webhook};
+use crate::domain::care::Purpose;
+use crate::domain::clock::Timestamp;
+use crate::domain::conversation::Conversation;
+use crate::domain::id::{JobId, RunId, ScheduleId, WorkspaceId};
+use crate::domain::job::{Letter, Task};
+use crate::domain::message::{Author, Message};
+use crate::domain::plan::Responder;
+use crate::domain::receipt::Outcome;
+use crate::domain::schedule::{Schedule, ScheduleRun};
+use crate::store::schedule::Scheduled;
+use crate::store::{self, Result};
+
+pub(super) async fn fire_due(gateway: Arc<Gateway>) -> Result<()> {
+    let now = gateway.clock.now();
+    for (workspace, id) in gateway.store.read(move |c| store::schedule::due(c, now)).await? {
+        gateway.change(move |tx| fire(tx, workspace, id)).await?;
+    }
+    Ok(())
+}
+
+/// Of the times that were missed, only the latest runs.
+fn fire(tx: &mut Tx<'_>, workspace: WorkspaceId, id: ScheduleId) -> Result<()> {
+    let Some(mut it) = store::schedule::lock(tx.c, workspace, id)? else { return Ok(()) };
+    let Some(due_at) = it.next_at.filter(|time| *time <= tx.now) else { return Ok(()) };
+    it.next_at = it.schedule.times_after(tx.now).next();
+    store::schedule::save(tx.c, &it)?;
+    queue(tx, &it, it.schedule.latest(tx.now).map_or(due_at, |latest| latest.max(due_at)), None).map(drop)
+}
+
+pub fn queue(tx: &mut Tx<'_>, it: &Scheduled, due_at: Timestamp, started_by: Option<String>) -> Result<ScheduleRun> {
+    let run = ScheduleRun {
+        id: RunId::generate(),
+        schedule: it.id,
+        due_at,
+        started_by,
+        conversation: None,
+        result: None,
+        failed: false,
+    };
+    store::schedule::save_run(tx.c, it.workspace, &run)?;
+    jobs::enqueue(tx, it.workspace, &Task::RunSchedule(run.id)).map(|()| run)
+}
+
+/// A turn that was cut off resumes from its steps, and one that has ended is not run again.
+pub(super) async fn run(gateway: &Arc<Gateway>, workspace: WorkspaceId, id: RunId) -> Result<Finish> {
+    while let Some(claimed) = gateway.change(move |tx| advance(tx, workspace, id)).await? {
+        if !matches!(turn::run_detached(gateway, claimed).await, Ok(Ok(_))) {
+            return Ok(Finish::TryAgain);
+        }
+    }
+    Ok(Finish::Done)
+}
+
+fn lock(tx: &mut Tx<'_>, workspace: WorkspaceId, id: RunId) -> Result<Option<(Schedule, ScheduleRun)>> {
+    let Some(run) = store::schedule::run(tx.c, id)? else { return Ok(None) };
+    let scheduled = store::schedule::lock(tx.c, workspace, run.schedule)?;
+    Ok(scheduled.map(|it| it.schedule).zip(store::schedule::run(tx.c, id)?))
+}
+
+/// Returns the turn that is still to run, or else keeps and sends the result.
+fn advance(tx: &mut Tx<'_>, id: WorkspaceId, run: RunId) -> Result<Option<Claimed>> {
+    let Some((schedule, mut run)) = lock(tx, id, run)?.filter(|(_, run)| run.result.is_none()) else { return Ok(None) };
+    let earlier = run.conversation.map(|conversation| store::conversation::lock(tx.c, id, conversation)).transpose()?.flatten();
+    if let Some(ended) = earlier.as_ref().filter(|conversation| !conversation.turn_open) {
+        let result = result(tx, ended)?;
+        return finish(tx, id, &schedule, run, result).map(|()| None);
+    }
+    let is_new = earlier.is_none();
+    let mut conversation = earlier.unwrap_or_else(|| Conversation::open(id, None, 1, tx.now));
+    let workspace = tx.workspace(&conversation)?;
+    let team = workspace.setup.teams.iter().find(|(_, team)| team.coordinator == schedule.agent);
+    let responder = team.map_or_else(|| Responder::Agent(schedule.agent.clone()), |(key, _)| Responder::Team(key.clone()));
+    let Some(plan) = workspace.live_plan(&responder) else {
+        return finish(tx, id, &schedule, run, Err("Its agent is switched off, or gone.".to_owned())).map(|()| None);
+    };
+    if is_new {
+        (conversation.care.purpose, run.conversation) = (Purpose::Task, Some(conversation.id));
+        store::conversation::insert(tx.c, &conversation)?;
+        let text = format!("{}\n\n[It is {}.]", schedule.instructions, schedule.local(tx.now));
+        let message = Message::new(conversation.contact_wrote(tx.now), Author::Contact, text, tx.now);
+        store::message::insert(tx.c, &conversation, &message, None)?;
+        store::schedule::save_run(tx.c, id, &run)?;
+    }
+    let claimed = turn::begin(tx, workspace, &mut conversation, None, (&responder, plan))?;
+    store::conversation::save(tx.c, &conversation).map(|()| Some(claimed))
+}
+
+fn result(tx: &mut Tx<'_>, conversation: &Conversation) -> Result<Result<String, String>> {
+    let Some(mut receipt) = store::turn::receipts(tx.c, conversation, None, 1)?.pop() else { return Ok(Err(String::new())) };
+    receipt.hide_errors();
+    let reply = receipt.turn.reply.filter(|_| receipt.turn.outcome == Some(Outcome::Answered));
+    let reply = reply.map(|seq| store::message::get(tx.c, conversation.id, seq)).transpose()?.flatten();
+    Ok(reply.map(|message| message.text).ok_or(receipt.turn.reason.unwrap_or_default()))
+}
+
+fn finish(
+    tx: &mut Tx<'_>,
+    workspace: WorkspaceId,
+    schedule: &Schedule,
+    run: ScheduleRun,
+    result: Result<String, String>,
+) -> Result<()> {
+    let (failed, text) = (result.is_err(), result.unwrap_or_else(|why| format!("The task was not done. {why}")));
+    store::schedule::save_run(tx.c, workspace, &ScheduleRun { result: Some(text.clone()), failed, ..run })?;
+    if let Some(to) = schedule.email.clone() {
+        let subject = format!("{}: {}", schedule.name, schedule.local(run.due_at));
+        mail::enqueue_from_workspace(tx, workspace, &Letter { to, subject, text })?;
+    }
+    if schedule.webhook_url.is_some() { jobs::enqueue(tx, workspace, &Task::PostRun(run.id)) } else { Ok(()) }
+}
+
+pub(super) async fn post(gateway: &Arc<Gateway>, id: WorkspaceId, job: JobId, run: RunId) -> Result<Finish> {
+    let Some(workspace) = gateway.catalog.get(id) else { return Ok(Finish::TryAgain) };
+    let Some((Schedule { webhook_url: Some(url), name, .. }, run)) = gateway.change(move |tx| lock(tx, id, run)).await? else {
+        return Ok(Finish::Done);
+    };
+    let data = json!({ "workspace": workspace.slug, "name": name, "run": run });
+    Ok(webhook::post(gateway, &workspace, &url, job, &json!({ "type": "schedule.ran", "timestamp": run.due_at, "data": data }))
+        .await)
+}

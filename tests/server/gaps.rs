@@ -1,0 +1,71 @@
+//! Learning from what went wrong: gaps, and wrong answers.
+
+use crate::support::prelude::*;
+
+const ARTICLE: &str = "## Opening hours\nFrom 8.\n## Parking\nBehind the depot.";
+
+#[tokio::test]
+async fn unanswered_questions_are_grouped_and_a_persons_reply_becomes_an_article() {
+    let app = TestApp::on_builtin().await;
+    app.article("front", "Help", ARTICLE).await;
+    for text in [
+        "Opening hours?",
+        "Hello!",
+        "I want a human",
+        "Is there a student discount?",
+        "Do you rent canoes?",
+        "Can I rent a canoe today?",
+    ] {
+        app.ask(text).await;
+    }
+    app.staff.write("Yes, from May.", false).await;
+    app.staff.post("/agents/front/tests", json!({ "text": "Only a test of zebras" })).await.ok();
+    let gaps = app.staff.get("/gaps").await.ok()["items"].take();
+    assert_eq!(Vec::from_iter(gaps.as_array().unwrap().iter().map(|it| &it["count"])), [2, 1]);
+
+    let admin = app.person("admin").await;
+    let page = admin.submit(&admin.get("gaps").await.says("Asked 2 times"), "form[action*=gaps]", &[]).await.says("is saved");
+    assert_eq!(app.ask("Do you rent canoes?").await, ["Yes, from May."]);
+    admin.submit(&page, "form[action*=gaps]", &[("dismiss", "1")]).await.says("No gaps");
+}
+
+#[tokio::test]
+async fn with_a_model_a_gap_is_a_turn_with_no_close_passage_or_a_hand_off_and_goes_with_its_contact() {
+    let app = TestApp::usual().await;
+    app.article("front", "Help", ARTICLE).await;
+    app.ask("Where is the parking?").await;
+    app.ask("Do you rent canoes?").await;
+    app.model.script("front", [hand_off("Unknown")]);
+    app.ask("Opening hours?").await;
+    let questions = async || {
+        Vec::from_iter(
+            app.staff.get("/gaps").await.ok()["items"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|it| it["questions"][0]["question"].clone()),
+        )
+    };
+    assert_eq!(questions().await, ["Opening hours?", "Do you rent canoes?"]);
+    let contact = app.staff.conversations().await[0]["contact"].take();
+    app.staff.call("DELETE", &format!("/contacts/{}", contact.as_str().unwrap()), json!({})).await.ok();
+    assert_eq!(questions().await, ["Do you rent canoes?"]);
+}
+
+#[tokio::test]
+async fn a_wrong_answer_opens_its_passage_and_the_correction_outranks_it_even_after_a_new_import() {
+    let app = TestApp::on_builtin().await;
+    app.import("help.md", ARTICLE).await;
+    for text in ["Opening hours?", "Parking?", "What are your opening hours?"] {
+        app.ask(text).await;
+    }
+    let admin = app.person("admin").await;
+    let page = admin.get(&admin.get(&app.thread().await).await.attributes("a.wrong", "href")[0]).await;
+    assert_eq!((page.texts("textarea")[0].as_str(), page.texts("a[href*='#message']").len()), ("From 8.", 1));
+    let passage = &page.attributes("button[name=passage]", "value")[0];
+    admin.post(page.url.path(), &[("passage", passage), ("text", "From 10.")]).await.says("Corrected");
+    assert_eq!(app.ask("Opening hours?").await, ["From 10."]);
+    app.import("help.md", ARTICLE.replace("From 8.", "From 8 on.")).await;
+    assert_eq!([app.ask("Opening hours?").await, app.ask("Parking?").await], [["From 10."], ["Behind the depot."]]);
+    assert!(!app.person("agent").await.get(&app.thread().await).await.has("Wrong answer"));
+}
