@@ -64,7 +64,9 @@ async fn main() -> anyhow::Result<()> {
     let (mut results, last_month) = (Vec::new(), Month::of(gateway.clock.now()).plus(-1));
     let row = actions::inbox::list(gateway, &actor, Default::default(), 1).await?.pop().context("nobody waits")?;
     let contact = row.contact.context("it has no contact")?.id.to_string();
-    for path in paths(&row.conversation.id.to_string(), &contact) {
+    let schedule = r#"{"name": "Report", "agent": "front", "instructions": "Sum up.", "rhythm": {"every": "day", "at": "09:00"}, "time_zone": "UTC"}"#;
+    let schedule = actions::schedule::save(gateway, &actor, None, serde_json::from_str(schedule)?).await?.id.to_string();
+    for path in paths(&row.conversation.id.to_string(), &contact, &schedule, &run) {
         let url =
             format!("http://{}{path}{}month={last_month}&run={run}", server.address, if path.contains('?') { '&' } else { '?' });
         let (url, mut times) =
@@ -87,8 +89,8 @@ async fn main() -> anyhow::Result<()> {
     Ok(())
 }
 
-/// All that can be read in a workspace, but for downloads, a provider's own list and the player's events.
-fn paths(conversation: &str, contact: &str) -> Vec<String> {
+/// All that can be read in a workspace, but for downloads, a provider's or an MCP server's own list and the player's events.
+fn paths(conversation: &str, contact: &str, schedule: &str, test: &str) -> Vec<String> {
     let names = [
         ("workspace", "shop"),
         ("team", "support"),
@@ -96,14 +98,20 @@ fn paths(conversation: &str, contact: &str) -> Vec<String> {
         ("channel", "web"),
         ("provider", "main"),
         ("kind", "email"),
+        ("key", "refund"),
+        ("seq", "2"),
         ("id", conversation),
     ];
     let is_timed = |path: &&str| {
         (path.starts_with("/app/") || path.starts_with("/api/"))
             && !["{index}", "/original", "/models", "/events", "/export"].iter().any(|end| path.ends_with(end))
+            && !path.contains("/mcp/")
     };
     let named = |path: &str| {
-        let path = path.replace("contacts/{id}", &format!("contacts/{contact}"));
+        let path = path
+            .replace("contacts/{id}", &format!("contacts/{contact}"))
+            .replace("schedules/{id}", &format!("schedules/{schedule}"));
+        let path = if path.contains("{seq}") { path.replace("{id}", test) } else { path };
         names.iter().fold(path, |path, (name, value)| path.replace(&format!("{{{name}}}"), value))
     };
     let (routes, queries) = (sotto::web::every_route(), QUERIES.iter().map(|query| format!("/app/shop/{query}")));

@@ -32,8 +32,8 @@ pub(super) struct Verdict {
 }
 
 impl Classifier {
-    /// One class against the rest, with a squared hinge loss. The same examples give the same weights.
-    pub fn train(examples: &[(usize, &str)], classes: usize) -> Self {
+    /// One class against the rest, with a squared hinge loss. An example is of two classes, and the same ones give the same weights.
+    pub fn train(examples: &[([usize; 2], &str)], classes: usize) -> Self {
         let (raw, mut vocabulary) = (Vec::from_iter(examples.iter().map(|(_, text)| features(text))), HashMap::new());
         for (name, _) in raw.iter().flatten() {
             let next = vocabulary.len();
@@ -48,7 +48,8 @@ impl Classifier {
             let rate = FIRST_RATE * (1.0 - f32::from(epoch) / f32::from(EPOCHS));
             random.shuffle(&mut examples);
             for (right, features) in &examples {
-                let error = |(class, score): (usize, f32)| if class == *right { (1.0 - score).max(0.0) } else { -score.max(0.0) };
+                let error =
+                    |(class, score): (usize, f32)| if right.contains(&class) { (1.0 - score).max(0.0) } else { -score.max(0.0) };
                 let errors: Vec<_> = scores(&weights, classes, features).into_iter().enumerate().map(error).collect();
                 for (feature, value) in features {
                     let row = weights.get_mut(feature * classes..).unwrap_or_default();

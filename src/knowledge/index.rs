@@ -1,5 +1,6 @@
 //! A search index in memory: by words with BM25, and by meaning where it has vectors.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use tantivy::collector::TopDocs;
@@ -68,6 +69,18 @@ impl Hit<'_> {
     pub fn citation(&self) -> Citation {
         let (agent, source, title) = (self.owner.to_owned(), self.shelf.name.clone(), clip(self.title, 200).into_owned());
         Citation { passage: self.passage.id(), agent, source, title, is_close: self.is_close }
+    }
+
+    /// An internal site's own addresses reach no model, so that no reply can hold one.
+    pub fn text(&self) -> Cow<'_, str> {
+        let site = self.passage.url.as_deref().filter(|_| self.shelf.internal).and_then(|url| url::Url::parse(url).ok());
+        let Some(origin) = site.map(|url| url.origin().ascii_serialization()) else { return self.passage.text.as_str().into() };
+        let mut stretches = self.passage.text.split(&origin);
+        let rests = stretches
+            .next()
+            .into_iter()
+            .chain(stretches.map(|it| it.trim_start_matches(|each: char| each != ')' && !each.is_whitespace())));
+        rests.collect::<String>().into()
     }
 
     pub fn link(&self) -> Option<&str> {

@@ -83,9 +83,9 @@ async fn a_sitemap_is_read_again_on_schedule_and_a_failed_reading_changes_nothin
         assert!(app.ask("Opening hours?").await[0].starts_with("From 9, café too."));
     }
     app.apply(&team(&[], "").replace("model = \"main/front\"", "knowledge = []"), &[]).await;
-    assert_eq!(
-        [app.last_import().await, app.staff.get("/agents/front").await.ok()["knowledge"][0].take()],
-        [Value::Null, Value::Null]
+    assert!(
+        app.staff.get("/imports").await.ok()["items"] == json!([])
+            && app.staff.get("/agents/front").await.ok()["knowledge"] == json!([])
     );
 }
 
@@ -130,6 +130,6 @@ async fn an_import_shows_its_progress_and_an_internal_site_is_never_linked() {
             .ok();
         app.ask("Returning a kettle").await;
         let call = app.model.calls("front").pop().unwrap();
-        assert!(call.mentions("Use the") && call.mentions("/help/returns") != internal, "{}", call.body);
+        assert!(call.mentions("Use the") && call.mentions(&site.url) != internal, "{}", call.body);
     }
 }

@@ -72,7 +72,7 @@ async fn a_file_that_cannot_be_read_says_why_and_the_earlier_version_stays() {
         ("a.docx", bomb, "unpacks to more than"),
         (
             "a.xlsx",
-            sheet(r#"<row r="1"><c r="A1"><v>1</v></c></row><row r="20000"><c r="XFD20000"><v>1</v></c></row>"#),
+            sheet(r#"<row r="1"><c r="A1"><v>1</v></c></row><row r="6000"><c r="XFD6000"><v>1</v></c></row>"#),
             "split it",
         ),
         ("a.exe", b"MZ".to_vec(), "this kind of file"),

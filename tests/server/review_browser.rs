@@ -21,7 +21,8 @@ async fn the_sample_shop_looks_up_an_order_and_a_refund_waits_for_a_yes() {
     let app = sample_shop().await;
     let (staff, visitor) =
         (Tab::signed_in(&app, "agent", "Colleague", "reviews").await, Tab::open(&format!("{}/chat/acme/web", app.url)).await);
-    visitor.click("textarea").await;
+    visitor.shows("textarea", 1).await;
+    visitor.eval("all('textarea')[0].focus()").await;
     visitor.enter("Where is my order 1002?").await;
     assert!(visitor.shows(".support .words", 1).await[0].contains("should arrive tomorrow"));
     visitor.enter("Please refund order 1001.").await;
@@ -53,7 +54,7 @@ async fn the_pages_for_knowledge_tools_memory_and_schedules_work_and_look_right(
         staff.page.goto(format!("{}/app/acme/{path}", app.url)).await.unwrap();
         staff.inspect(&path.replace('/', "-")).await;
     }
-    staff.fill(&[("Name", "Morning check"), ("Agent", "front"), ("Task", "Where is order 1003?")]).await;
+    staff.fill(&[("Name", "Morning check"), ("Agent", "shipping"), ("Task", "Where is order 1003?")]).await;
     staff.go("Save").await;
     staff.go("Run now").await;
     assert!(staff.shows("#results .words", 1).await[0].ends_with("is being packed."));

@@ -1,5 +1,6 @@
 //! A page's own content, without the site around it.
 
+use channels::RichText;
 use htmd::HtmlToMarkdown;
 use htmd::element_handler::{Element, Handlers};
 use scraper::{ElementRef, Html, Selector};
@@ -42,9 +43,15 @@ pub(super) fn read(file_title: &str, text: &str, address: Option<&Url>) -> Resul
         HtmlToMarkdown::builder().skip_tags(NOT_CONTENT.to_vec()).add_handler(vec!["summary", "dt"], as_heading).build();
     let written = converter.convert(content.html().as_str()).map_err(damaged)?;
     let written = base.map(|base| with_whole_links(&written, &base)).unwrap_or(written);
-    let passages =
-        if forbids("noindex") { Vec::new() } else { markdown::passages(title.as_deref().unwrap_or(file_title), &written) };
+    let mut passages = markdown::passages(title.as_deref().unwrap_or(file_title), &written);
+    passages.retain(|passage| !forbids("noindex") && has_own_words(&passage.text));
     Ok(Document { passages, links, ..Document::default() })
+}
+
+/// A list of links answers nothing.
+fn has_own_words(markdown: &str) -> bool {
+    RichText::from_markdown(markdown).runs().iter().any(|run| run.style.link.is_none() && run.text.contains(char::is_alphabetic))
+        || markdown.matches("](").count() < 2
 }
 
 fn select<'a>(page: &'a Html, css: &str) -> Vec<ElementRef<'a>> {

@@ -7,9 +7,11 @@ const MOST_PASSAGES: usize = 3;
 const CANDIDATES: usize = 3;
 const JOINING_WORDS: &[&str] = &[" and ", " also ", " but ", " plus ", "; ", ", "];
 /// The least confidence at which a learned answer is sent.
-const LIKELY: f32 = 0.11;
+const LIKELY: f32 = 0.1;
 /// The least at which one part of a message counts as a subject of its own.
-const SURE: f32 = 0.6;
+const SURE: f32 = 0.7;
+/// A later part with one of these goes on about an earlier subject.
+const REFERRING_WORDS: &[&str] = &["it", "its", "this", "that", "they", "them", "there"];
 
 /// A team's public knowledge.
 pub struct Library {
@@ -31,6 +33,13 @@ impl Library {
     pub(super) fn matches<'a>(&'a self, message: &'a str, owner: Option<&str>) -> Vec<Match<'a>> {
         let mut found: Vec<Match<'a>> = Vec::new();
         for each in parts(message).into_iter().take(MOST_PARTS).filter_map(|part| self.look_up(part, owner, SURE)) {
+            let mut words = each.part.split(|each: char| !each.is_alphabetic());
+            if self.is_learned(&each.hit)
+                && !message.starts_with(each.part)
+                && words.any(|word| REFERRING_WORDS.contains(&word.to_lowercase().as_str()))
+            {
+                continue;
+            }
             // Two learned answers of one agent are more often two guesses at one subject.
             let is_same = |it: &Match<'_>| {
                 it.hit.passage == each.hit.passage || (self.is_learned(&each.hit) && it.hit.owner == each.hit.owner)
