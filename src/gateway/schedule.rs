@@ -85,12 +85,12 @@ fn advance(tx: &mut Tx<'_>, id: WorkspaceId, run: RunId) -> Result<Option<Claime
     if is_new {
         (conversation.care.purpose, run.conversation) = (Purpose::Task, Some(conversation.id));
         store::conversation::insert(tx.c, &conversation)?;
-        let text = format!("{}\n\n[It is {}.]", schedule.instructions, schedule.local(tx.now));
-        let message = Message::new(conversation.contact_wrote(tx.now), Author::Contact, text, tx.now);
+        let message = Message::new(conversation.contact_wrote(tx.now), Author::Contact, schedule.instructions.clone(), tx.now);
         store::message::insert(tx.c, &conversation, &message, None)?;
         store::schedule::save_run(tx.c, id, &run)?;
     }
-    let claimed = turn::begin(tx, workspace, &mut conversation, None, (&responder, plan))?;
+    let mut claimed = turn::begin(tx, workspace, &mut conversation, None, (&responder, plan))?;
+    claimed.case.local_time = Some(schedule.local(tx.now));
     store::conversation::save(tx.c, &conversation).map(|()| Some(claimed))
 }
 

@@ -28,7 +28,8 @@ pub(super) fn lines(seat: &Seat, case: &Case, uses: &[ToolUse], is_lead: bool) -
     let uses = uses.iter().map(|used| {
         format!("\n\nYou {} {}: {}", used.verb(), clip(&used.summary(), SUMMARY_BYTES), Value::from(used.result.as_str()))
     });
-    identity(seat, case).into_iter().chain(earlier).chain(news).chain(uses).collect()
+    let time = case.local_time.iter().map(|time| format!("\n\nIt is {time}."));
+    time.chain(identity(seat, case)).chain(earlier).chain(news).chain(uses).collect()
 }
 
 fn identity(seat: &Seat, case: &Case) -> Option<String> {

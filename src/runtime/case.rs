@@ -28,6 +28,8 @@ pub struct Case {
     /// A hand-off has called a person, who has not come yet.
     pub is_handed_off: bool,
     pub purpose: Purpose,
+    /// For a scheduled task, in its zone.
+    pub local_time: Option<String>,
     /// Nothing that it does may have an effect.
     pub is_test: bool,
     /// The last message that an earlier reply dealt with.
