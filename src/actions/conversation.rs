@@ -139,6 +139,9 @@ fn resolve(tx: &mut Tx<'_>, actor: &Actor, conversation: &mut Conversation, seen
     if seen.is_some_and(|seen| seen < conversation.last_contact_seq) {
         return Err(Error::Conflict("the customer has just written again; read that first".to_owned()));
     }
+    if conversation.has_untold_news() {
+        return Err(Error::Conflict("the customer has not heard the outcome of a review; reply, or hand it back".to_owned()));
+    }
     let is_idle = conversation.status(tx.now) == Status::Resolved;
     if !is_idle {
         tell(tx, actor, conversation, "resolved it")?;

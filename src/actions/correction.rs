@@ -78,20 +78,14 @@ pub async fn correct(gateway: &Arc<Gateway>, actor: &Actor, id: ConversationId, 
         let used = passages.into_iter().find(|used| used.citation.passage == wrong);
         let Used { citation, content, .. } = used.ok_or_else(|| Problem::at("passage", "the reply did not use this passage"))?;
         let sources = sources(setup, &citation.agent)?;
+        let origin = sources.iter().find(|source| source.shelf.name == citation.source);
         // One whose source is gone may have been internal.
-        let internal =
-            sources.iter().find(|source| source.shelf.name == citation.source).is_none_or(|source| source.shelf.internal);
+        let internal = origin.is_none_or(|source| source.shelf.internal);
+        let corrected = origin.map(|source| source.corrected.clone().unwrap_or(citation.source));
         sources.retain(|source| source.shelf.corrects != Some(wrong));
-        let shelf = &mut add_answer(
-            tx,
-            workspace,
-            sources,
-            &format!("Correction: {}", citation.title),
-            content.titles,
-            &correction.text,
-        )?
-        .shelf;
-        (shelf.internal, shelf.corrects) = (internal, Some(wrong));
+        let name = format!("Correction: {}", citation.title);
+        let added = add_answer(tx, workspace, sources, &name, content.titles, &correction.text)?;
+        (added.shelf.internal, added.shelf.corrects, added.corrected) = (internal, Some(wrong), corrected);
         Ok(())
     })
     .await

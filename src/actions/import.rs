@@ -77,7 +77,7 @@ pub async fn contacts(gateway: &Arc<Gateway>, actor: &Actor, file: Vec<u8>) -> R
             other => other.map_err(|problem| at(line, problem.message)),
         }
     };
-    let Table { rows, ignored } = read(&CONTACTS, file).await?;
+    let Table { rows, ignored, .. } = read(&CONTACTS, file).await?;
     let all = rows.into_iter().map(details).collect::<Result<Vec<_>>>()?;
     for some in all.chunks(ROWS_AT_ONCE).map(<[_]>::to_vec) {
         gateway.store.write(move |c| some.into_iter().try_for_each(|details| add_contact(c, workspace, details))).await?;
@@ -106,7 +106,7 @@ fn add_contact(c: &mut Conn, workspace: WorkspaceId, Details { name, email, phon
 pub async fn saved_replies(gateway: &Arc<Gateway>, actor: &Actor, file: Vec<u8>) -> Result<Imported> {
     actor.acting_as(Role::Admin)?;
     let mut all = BTreeMap::new();
-    let Table { rows, ignored } = read(&REPLIES, file).await?;
+    let Table { rows, ignored, .. } = read(&REPLIES, file).await?;
     for (line, [title, text]) in rows {
         let reply = saved_reply::checked(gateway, SavedReply { title, text }).map_err(|error| at(line, error))?;
         if all.insert(reply.title.clone(), reply.clone()).is_some_and(|other| other.text != reply.text) {

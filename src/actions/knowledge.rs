@@ -33,7 +33,8 @@ pub async fn save_article(
     edit(gateway, actor, Role::Admin, move |tx, setup| {
         import::cancel(tx, workspace, |it| it.agent == agent && it.name == name)?;
         let (sources, mut source) = (sources(setup, &agent)?, Source { text: Some(text), ..Source::new(name, &passages) });
-        if let Some(Source { shelf, .. }) = sources.iter().find(|it| it.shelf.name == source.shelf.name) {
+        if let Some(Source { shelf, corrected, .. }) = sources.iter().find(|it| it.shelf.name == source.shelf.name) {
+            source.corrected.clone_from(corrected);
             (source.shelf.internal, source.shelf.corrects) = (shelf.internal, shelf.corrects);
         }
         source.shelf.internal = internal.unwrap_or(source.shelf.internal);

@@ -18,6 +18,7 @@ use crate::store::{self, Conn};
 use crate::tools::MOST_RESULT_BYTES;
 
 const MESSAGES: usize = 6;
+const OTHERS: usize = 10;
 
 named_enum! {
     pub enum Verdict {
@@ -49,7 +50,7 @@ pub struct Context {
     pub verified_email: Option<String>,
     /// The last ones, oldest first.
     pub messages: Vec<Message>,
-    /// The conversation's other reviews.
+    /// The contact's other reviews.
     pub others: Vec<Review>,
 }
 
@@ -66,7 +67,7 @@ pub async fn context(gateway: &Gateway, actor: &Actor, review: &Review) -> Resul
         Ok(Some(Context {
             contact: store::directory::of_identities(c, conversation.identity.as_slice())?.pop().map(|(_, profile)| profile),
             messages: store::message::public(c, &conversation, 0, MESSAGES)?,
-            others: store::review::of_conversation(c, id)?.into_iter().filter(|other| other.id != own).collect(),
+            others: store::review::related(c, &conversation)?.into_iter().filter(|other| other.id != own).take(OTHERS).collect(),
             verified_email: conversation.care.verified_email,
         }))
     };

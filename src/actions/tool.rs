@@ -45,7 +45,9 @@ pub async fn save(gateway: &Arc<Gateway>, actor: &Actor, key: String, tool: Tool
             sign_off: Some(it.needs_sign_off()),
             ..it.clone()
         };
-        if tool.is_vouched_for() && !is_owner && setup.toolbox.tools.get(&key).map(call) != Some(call(&tool)) {
+        let stored = setup.toolbox.tools.get(&key);
+        let is_waived = tool.is_vouched_for() || (stored.is_some_and(Tool::needs_sign_off) && !tool.needs_sign_off());
+        if is_waived && !is_owner && stored.map(call) != Some(call(&tool)) {
             return Err(Problem::at("sign_off", "only an owner can let such a tool run without sign-off").into());
         }
         Ok(put(setup, &key, tool)?)

@@ -92,6 +92,9 @@ pub struct Care {
     /// How many of those the customer has been told.
     #[serde(skip_serializing_if = "is_default")]
     pub told: i64,
+    /// How many the team has had a turn for. It does not try again unasked.
+    #[serde(skip_serializing_if = "is_default")]
+    pub tried: i64,
 }
 
 /// A call for a person, until one comes.

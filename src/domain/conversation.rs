@@ -16,6 +16,8 @@ const IDLE_MAIL: Duration = DAY.saturating_mul(7);
 /// Puts every urgent call above every other.
 const URGENT_RANK: i64 = 1 << 50;
 const REPLY_WINDOW: Duration = Duration::from_secs(10 * 60);
+const IN_DOUBT: &str = "A tool call may or may not have taken effect. Settle it in the review queue.";
+const UNTOLD: &str = "The customer waits to hear the outcome of a review.";
 
 named_enum! {
     pub enum Audience { Customer, Room, Ticket }
@@ -177,9 +179,36 @@ impl Conversation {
         self.ends_at = None;
         self.update_due(now);
         if self.due_at.is_none() {
-            self.call_person("The customer waits to hear the outcome of a review.", now);
+            self.call_for_news(now);
         }
         self.care.news
+    }
+
+    /// The team can't pass an outcome on, so a person must, whatever else they were called for.
+    pub fn call_for_news(&mut self, now: Timestamp) {
+        let call = self.call_person(UNTOLD, now);
+        if !call.reason.contains(UNTOLD) {
+            call.reason = format!("{UNTOLD} {}", call.reason);
+        }
+        self.ring_again(now);
+    }
+
+    pub fn has_untold_news(&self) -> bool {
+        self.care.news > self.care.told
+    }
+
+    pub fn call_for_doubt(&mut self, now: Timestamp) {
+        self.call_person(IN_DOUBT, now);
+    }
+
+    /// Takes back a call that had no other reason.
+    pub fn doubt_settled(&mut self) {
+        if self.care.call.as_ref().is_some_and(|call| call.reason == IN_DOUBT) {
+            self.answer_call();
+            if self.stored_status == Status::NeedsPerson {
+                self.stored_status = Status::Automated;
+            }
+        }
     }
 
     /// The end of the rate limit that the next turn would break, if any.
@@ -224,6 +253,9 @@ impl Conversation {
             (self.wake_at, self.care.snoozed_until) = (Some(now), None);
         }
         (self.ends_at, self.care.had_person) = (None, true);
+        if let Some(call) = self.care.call.as_mut().filter(|call| call.reason == IN_DOUBT && reason != IN_DOUBT) {
+            call.reason = format!("{IN_DOUBT} {reason}");
+        }
         self.care.call.get_or_insert_with(|| Call {
             since: now,
             reason: reason.to_owned(),
@@ -290,7 +322,7 @@ impl Conversation {
         self.covered_seq = self.covered_seq.min(last_reply_seq);
         (self.stored_status, self.undelivered) = (Status::Automated, false);
         (self.quiet_until, self.limited_until, self.ends_at, self.window_replies) = (None, None, None, 0);
-        (self.assignee, self.care.draft_seq) = (None, None);
+        (self.assignee, self.care.draft_seq, self.care.tried) = (None, None, 0);
         self.answer_call();
         self.update_due(now);
     }
@@ -327,7 +359,7 @@ impl Conversation {
     fn update_due(&mut self, now: Timestamp) {
         let team_may_speak = matches!(self.stored_status, Status::Automated | Status::NeedsPerson)
             && self.quiet_until.is_none_or(|end| end <= now);
-        if team_may_speak && (self.last_contact_seq > self.covered_seq || self.care.news > self.care.told) {
+        if team_may_speak && (self.last_contact_seq > self.covered_seq || self.care.news > self.care.told.max(self.care.tried)) {
             self.due_at.get_or_insert(now);
         } else if self.stored_status == Status::Automated {
             self.ends_at = Some(now + self.idle_time(IDLE_WHILE_AUTOMATED));

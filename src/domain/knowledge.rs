@@ -21,6 +21,8 @@ pub struct Source {
     pub text: Option<String>,
     /// A workspace file names it, and the next one that does not takes it away.
     pub is_applied: bool,
+    /// For a correction, the name of the source that was wrong.
+    pub corrected: Option<String>,
 }
 
 /// What a plan keeps of a source.
@@ -82,6 +84,8 @@ pub struct Import {
     /// How far it is, what it passed over, or why it failed.
     pub remark: String,
     pub updated_at: Timestamp,
+    /// It has ended before, so nobody watches this reading.
+    pub is_refresh: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -121,7 +125,15 @@ impl Source {
             passages: passages.len(),
             text: None,
             is_applied: false,
+            corrected: None,
         }
+    }
+
+    /// A correction is no more public than what it corrects, and is out of use once that is gone.
+    pub fn in_use_among(&self, sources: &[Self]) -> Option<Shelf> {
+        let Some(name) = &self.corrected else { return Some(self.shelf.clone()) };
+        let wrong = sources.iter().find(|source| source.shelf.name == *name)?;
+        Some(Shelf { internal: self.shelf.internal || wrong.shelf.internal, ..self.shelf.clone() })
     }
 
     /// In the place of the one with its name, or else at the end.
@@ -136,7 +148,7 @@ impl Source {
 impl Import {
     pub fn new(agent: String, name: String, origin: Origin, internal: bool, now: Timestamp) -> Self {
         let (id, state, remark) = (ImportId::generate(), ImportState::Waiting, String::new());
-        Self { id, agent, name, internal, is_applied: false, origin, state, remark, updated_at: now }
+        Self { id, agent, name, internal, is_applied: false, origin, state, remark, updated_at: now, is_refresh: false }
     }
 
     pub fn is_under_way(&self) -> bool {

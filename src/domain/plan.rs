@@ -99,7 +99,7 @@ impl Setup {
             model: agent.model.clone(),
             second_model: agent.second_model.clone(),
             instructions: agent.instructions.clone(),
-            knowledge: agent.knowledge.iter().map(|source| source.shelf.clone()).collect(),
+            knowledge: agent.knowledge.iter().filter_map(|source| source.in_use_among(&agent.knowledge)).collect(),
             tools: agent.tools.iter().filter_map(tool).collect(),
             remembers: agent.tools.iter().any(|name| name == MEMORY),
             asks_staff: agent.tools.iter().any(|name| name == ASK_STAFF),

@@ -13,7 +13,7 @@ use super::id::{ConversationId, ReviewId};
 /// Just inside the 24 hours in which Meta's platforms still take a reply, and in which the conversation stays open.
 pub const PATIENCE: Duration = Duration::from_hours(23);
 /// What a model is told of a call that has not run.
-pub const WAITS: &str = "Not done yet: it waits for staff. Say so, and promise nothing. The customer will hear the outcome.";
+pub const WAITS: &str = "Not done yet: it waits for staff. Say so, and promise nothing.";
 pub const WITHHELD: &str = "This is a test, so nothing was done. Answer as if it had been passed on to staff.";
 
 named_enum! {
@@ -61,6 +61,8 @@ pub struct Review {
     pub created_at: Timestamp,
     /// Its outcome's number among the conversation's news, or 0.
     pub news: i64,
+    /// Its outcome was unknown once, so a refusal of the second try does not show that nothing happened.
+    pub was_unknown: bool,
 }
 
 impl Matter {

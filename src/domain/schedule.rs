@@ -77,6 +77,7 @@ impl Rhythm {
             Ok::<_, Problem>(format!("{} {}", time.minute(), time.hour()))
         };
         let (key, pattern) = match self {
+            Self::Hour { minute: 60.. } => return Err(Problem::at("minute", "use 0 to 59")),
             Self::Hour { minute } => ("minute", format!("{minute} * * * *")),
             Self::Day { at } => ("at", format!("{} * * *", clock(at)?)),
             Self::Week { on, at } => {

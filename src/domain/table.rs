@@ -25,6 +25,8 @@ pub struct Table<const N: usize> {
     pub rows: Vec<Row<N>>,
     /// The names of the other columns.
     pub ignored: Vec<String>,
+    /// For each row, its cells in those.
+    pub ignored_cells: Vec<Vec<String>>,
 }
 
 impl<const N: usize> Columns<N> {
@@ -38,22 +40,23 @@ impl<const N: usize> Columns<N> {
         });
         let ((places, header), rows) =
             readings.max_by_key(|((places, _), _)| places.iter().flatten().count()).ok_or(self.missing)?;
-        let mut found = Vec::new();
-        for (line, row) in body(text, &header, rows)? {
+        let named = Vec::from_iter(header.iter().map(str::trim).enumerate().filter(|(_, name)| !name.is_empty()));
+        let others = named.iter().filter(|(place, _)| !places.iter().flatten().any(|used| used == place));
+        let ignored = others.clone().map(|(_, name)| (*name).to_owned()).collect();
+        let mut table = Table { rows: Vec::new(), ignored, ignored_cells: Vec::new() };
+        for (line, row) in body(text, named.last().map_or(0, |(last, _)| last + 1), rows)? {
             let first = |places: &Vec<usize>| {
                 places.iter().filter_map(|place| row.get(*place)).map(str::trim).find(|cell| !cell.is_empty())
             };
             let cells = places.each_ref().map(|places| first(places).unwrap_or_default().to_owned());
             if cells.iter().any(|cell| !cell.is_empty()) && self.places(&row).as_ref() != Some(&places) {
-                found.push((line, cells));
+                table.rows.push((line, cells));
+                table
+                    .ignored_cells
+                    .push(others.clone().map(|(place, _)| row.get(*place).unwrap_or_default().trim().to_owned()).collect());
             }
         }
-        let is_ignored =
-            |(place, name): &(usize, &str)| !name.trim().is_empty() && !places.iter().flatten().any(|used| used == place);
-        Ok(Table {
-            rows: found,
-            ignored: header.iter().enumerate().filter(is_ignored).map(|(_, name)| name.trim().to_owned()).collect(),
-        })
+        Ok(table)
     }
 
     fn places(&self, row: &StringRecord) -> Option<[Vec<usize>; N]> {
@@ -66,27 +69,45 @@ impl<const N: usize> Columns<N> {
     }
 }
 
-/// A table with any columns: its header, and its other rows. The header is the first row that is about as full as any.
+/// A table with any columns: its header, and its other rows.
 pub fn with_any_columns(text: &str) -> Result<(StringRecord, Vec<StringRecord>), String> {
-    let filled = |row: &StringRecord| row.iter().filter(|cell| !cell.trim().is_empty()).count();
     let readings = DELIMITERS.into_iter().rev().filter_map(|delimiter| {
         let top: Vec<_> = records(text, delimiter).take(HEADER_WITHIN_ROWS).flatten().collect();
         // Only the right separator gives most rows one width.
         let as_wide = |row: &StringRecord| top.iter().filter(|other| other.len() == row.len()).count();
         let usual = top.iter().filter(|row| filled(row) > 1).max_by_key(|row| (as_wide(row), row.len()))?;
-        let fullest = top.iter().filter(|row| row.len() == usual.len()).map(filled).max()?;
-        let place = top.iter().position(|row| filled(row) > 1 && filled(row) + 1 >= fullest)?;
+        let place = header_among(&top)?;
         Some(((as_wide(usual), usual.len()), delimiter, place, top.get(place)?.clone()))
     });
     let (_, delimiter, place, header) = readings.max_by_key(|(fit, ..)| *fit).ok_or(NO_HEADER)?;
-    let is_name = |cell: &str| cell.chars().count() <= NAME_CHARACTERS && !cell.trim().ends_with(['?', '？']);
-    let is_number = |cell: &str| cell.trim().replace(',', ".").parse::<f64>().is_ok_and(f64::is_finite);
-    if !header.iter().all(is_name) || header.get(0).is_some_and(is_number) {
+    let is_value = |cell: &str| is_number(cell) || cell.trim().ends_with(['?', '？']);
+    if header.iter().any(|cell| cell.chars().count() > NAME_CHARACTERS) || header.get(0).is_some_and(is_value) {
         return Err(NO_HEADER.to_owned());
     }
-    let rows = body(text, &header, records(text, delimiter).skip(place + 1))?.into_iter().map(|(_, row)| row);
+    let rows = body(text, header.len(), records(text, delimiter).skip(place + 1))?.into_iter().map(|(_, row)| row);
     let rows = rows.filter(|row| filled(row) > 0 && *row != header).collect();
     Ok((header, rows))
+}
+
+/// The first row that is about as full as most are, unless it is a title above a fuller row of names.
+fn header_among(top: &[StringRecord]) -> Option<usize> {
+    let mut counts = Vec::from_iter(top.iter().map(filled).filter(|count| *count > 1));
+    counts.sort_unstable();
+    let usual = *counts.get(counts.len() / 2)?;
+    let mut rows = top.iter().enumerate().filter(|(_, row)| filled(row) > 1 && filled(row) + 1 >= usual);
+    let (place, first) = rows.next()?;
+    // A header often leaves its corner empty.
+    let may_be_title = filled(first) < usual && first.get(0).is_some_and(|cell| !cell.trim().is_empty());
+    let is_header = |(_, next): &(usize, &StringRecord)| filled(next) > filled(first) && !next.iter().any(is_number);
+    Some(rows.next().filter(|next| may_be_title && is_header(next)).map_or(place, |(next, _)| next))
+}
+
+fn filled(row: &StringRecord) -> usize {
+    row.iter().filter(|cell| !cell.trim().is_empty()).count()
+}
+
+fn is_number(cell: &str) -> bool {
+    cell.trim().replace(',', ".").parse::<f64>().is_ok_and(f64::is_finite)
 }
 
 fn records(text: &str, delimiter: u8) -> StringRecordsIntoIter<&[u8]> {
@@ -96,10 +117,9 @@ fn records(text: &str, delimiter: u8) -> StringRecordsIntoIter<&[u8]> {
 /// The rows under a header, each with its line.
 fn body(
     text: &str,
-    header: &StringRecord,
+    width: usize,
     rows: impl Iterator<Item = csv::Result<StringRecord>>,
 ) -> Result<Vec<(u64, StringRecord)>, String> {
-    let width = header.iter().enumerate().filter(|(_, name)| !name.trim().is_empty()).last().map_or(0, |(last, _)| last + 1);
     let mut rows = rows.collect::<Result<Vec<_>, _>>().map_err(|error| error.to_string())?.into_iter().peekable();
     let mut found = Vec::new();
     while let Some(row) = rows.next() {

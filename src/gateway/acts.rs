@@ -5,8 +5,10 @@ use crate::domain::care::Purpose;
 use crate::domain::conversation::Conversation;
 use crate::domain::id::{ContactId, FactId, ReviewId};
 use crate::domain::memory::Fact;
+use crate::domain::plan::Model;
 use crate::domain::receipt::ToolState;
 use crate::domain::review::{Matter, Review, ReviewState, WAITS};
+use crate::domain::setup::Agent;
 use crate::runtime::Act;
 use crate::store::{self, Conn, Result};
 
@@ -29,7 +31,11 @@ pub(super) fn act(tx: &mut Tx<'_>, conversation: &mut Conversation, agent: Strin
     let failed = |text: &str| Acted::Said(ToolState::Failed, text.to_owned());
     let (matter, is_trusted) = match act {
         Act::Change(it, arguments) => {
-            (Matter::Call { tool: it.key.clone(), target: it.target.clone(), arguments }, !it.tool.needs_sign_off())
+            // `builtin` goes by words, and can't be sure that a message asks for the change.
+            let is_builtin = |it: &Agent| it.model == Model::Builtin || it.second_model == Some(Model::Builtin);
+            let is_trusted =
+                !it.tool.needs_sign_off() && !tx.workspace(conversation)?.setup.agents.get(&agent).is_none_or(is_builtin);
+            (Matter::Call { tool: it.key.clone(), target: it.target.clone(), arguments }, is_trusted)
         }
         Act::AskStaff(question) => (Matter::Question { question }, false),
         Act::Remember(text) => {
@@ -55,15 +61,16 @@ pub(super) fn act(tx: &mut Tx<'_>, conversation: &mut Conversation, agent: Strin
             });
         }
     };
-    let earlier = store::review::of_conversation(tx.c, conversation.id)?;
-    if let Some(same) = earlier.iter().find(|it| it.matter == matter && (!it.is_settled() || it.turn == conversation.turn)) {
+    let earlier = store::review::related(tx.c, conversation)?;
+    let is_of_turn = |it: &Review| (it.conversation, it.turn) == (conversation.id, conversation.turn);
+    if let Some(same) = earlier.iter().find(|it| it.matter == matter && (!it.is_settled() || is_of_turn(it))) {
         return Ok(said(same));
     }
-    if earlier.len() >= review::MOST_PER_CONVERSATION {
+    if earlier.iter().filter(|it| it.conversation == conversation.id).count() >= review::MOST_PER_CONVERSATION {
         return Ok(failed("This conversation has made too many requests. Hand it off."));
     }
     // A model that tries again in other words must not do a thing twice.
-    let is_in_doubt = |it: &Review| it.state == ReviewState::Unknown || (manner.is_resumed && it.turn == conversation.turn);
+    let is_in_doubt = |it: &Review| it.state == ReviewState::Unknown || (manner.is_resumed && is_of_turn(it));
     let may_run =
         is_trusted && !manner.is_draft && !earlier.iter().any(|it| it.matter.tool() == matter.tool() && is_in_doubt(it));
     let opened = review::open(tx, conversation, agent, matter, may_run)?;

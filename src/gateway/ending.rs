@@ -34,14 +34,24 @@ pub(super) fn end(
 ) -> Result<Option<Message>> {
     let (workspace, asked) = (tx.workspace(conversation)?, (conversation.covered_seq, commit.draft.covered_seq));
     if !commit.is_asked {
-        (conversation.quiet_until, conversation.care.told) = (commit.quiet_until, commit.told);
+        (conversation.quiet_until, conversation.care.tried) = (commit.quiet_until, commit.told);
         conversation.team_replied(commit.draft.covered_seq, tx.now);
     }
     let message = if commit.is_asked || route.is_some_and(|route| workspace.is_muted(route.channel.id)) {
         keep(tx, conversation, &mut commit)?
+    } else if commit.draft.ending.outcome == Outcome::Fallback && asked.0 == asked.1 && conversation.has_untold_news() {
+        // The customer asked nothing, so an apology would only puzzle them.
+        None
     } else {
         send(tx, conversation, route, &commit)?
     };
+    match commit.draft.ending.outcome {
+        Outcome::Answered => conversation.care.told = commit.told,
+        Outcome::Fallback | Outcome::HandedOff if !commit.is_asked && commit.told > conversation.care.told => {
+            conversation.call_for_news(tx.now)
+        }
+        _ => {}
+    }
     let reply = message.as_ref().map(|message| message.seq);
     store::turn::end(tx.c, conversation, &commit.draft.ending, reply, tx.now)?;
     findings.store(tx, conversation, &commit.agent, commit.draft.ending.outcome, reply, asked)?;

@@ -5,7 +5,7 @@ use crate::domain::conversation::Conversation;
 use crate::domain::id::{GapId, PassageId};
 use crate::domain::receipt::{Outcome, Step, ToolState};
 use crate::domain::text::{clip, clip_middle};
-use crate::knowledge::terms;
+use crate::knowledge::terms_in_own_language;
 use crate::providers::builtin::asks_for_person;
 use crate::store::gap::Gap;
 use crate::store::{self, Result};
@@ -61,7 +61,8 @@ impl Findings {
         let texts: Vec<_> = messages.iter().filter(|it| it.seq <= asked.1).map(|it| it.text.as_str()).collect();
         let question = clip_middle(texts.join("\n").trim(), QUESTION_BYTES).into_owned();
         // An order's number says nothing of the subject.
-        let terms: Vec<_> = terms(&question).into_iter().filter(|term| !term.contains(char::is_numeric)).collect();
+        let terms: Vec<_> =
+            terms_in_own_language(&question).into_iter().filter(|term| !term.contains(char::is_numeric)).collect();
         if terms.is_empty() || asks_for_person(&question) {
             return Ok(());
         }

@@ -95,7 +95,14 @@ fn conclude(tx: &mut Tx<'_>, workspace: WorkspaceId, id: ImportId, read: Result<
     let conclude = |tx: &mut Tx<'_>, setup: &mut Setup| {
         let Some(mut import) = store::import::lock(tx.c, id)?.filter(Import::is_under_way) else { return Ok(()) };
         let Some(agent) = setup.agents.get_mut(&import.agent) else { return store::import::remove(tx.c, id) };
+        let earlier = agent.knowledge.iter().find(|source| source.shelf.name == import.name).map_or(0, |source| source.passages);
         let (state, remark) = match read {
+            Ok((Source { passages, .. }, _)) if import.is_refresh && passages * 2 < earlier => (
+                ImportState::Failed,
+                format!(
+                    "only {passages} of its {earlier} passages are left, as if behind a sign-in; if that is right, read it again by hand"
+                ),
+            ),
             Ok((mut source, remark)) => {
                 (source.shelf.internal, source.is_applied) = (import.internal, import.is_applied);
                 source.put_among(&mut agent.knowledge);
@@ -104,6 +111,7 @@ fn conclude(tx: &mut Tx<'_>, workspace: WorkspaceId, id: ImportId, read: Result<
             Err(why) => (ImportState::Failed, why),
         };
         (import.state, import.remark, import.updated_at) = (state, storable(clip(&remark, REMARK_BYTES).into_owned()), tx.now);
+        import.is_refresh = true;
         store::import::save(tx.c, &import)?;
         match &import.origin {
             Origin::Site(site) if site.refresh_hours > 0 => {

@@ -23,7 +23,8 @@ const MOST_QUERY_TERMS: usize = 32;
 const ENTRIES_RANKED: usize = 40;
 const TITLE_WEIGHT: f32 = 2.5;
 const HINT_WEIGHT: f32 = 0.1;
-const CORRECTION_WEIGHT: f32 = 2.0;
+/// Enough to pass a copy of what was corrected, and too little to take a neighbouring question.
+const CORRECTION_WEIGHT: f32 = 1.1;
 const LANGUAGE_SAMPLES: usize = 40;
 const CLOSE_COSINE: f64 = 0.5;
 /// Of each ranking, when two are fused.

@@ -11,4 +11,4 @@ mod words;
 pub use self::examples::Examples;
 pub use self::index::{Hit, Index, Stock};
 pub use self::vectors::{Vector, Vectors};
-pub use self::words::terms;
+pub use self::words::{terms, terms_in_own_language};

@@ -1,8 +1,10 @@
-//! Search by meaning. One bit for each dimension picks the candidates, and one byte for each ranks them.
+//! Search by meaning. A bit per dimension picks the candidates, and a byte per dimension ranks them.
 
 use num_traits::ToPrimitive;
 
 const CANDIDATES: usize = 400;
+/// The first 768 dimensions are enough to pick candidates by.
+const SIGN_WORDS: usize = 12;
 
 /// A direction, with its largest part scaled to 127.
 #[derive(Debug, Clone)]
@@ -41,7 +43,7 @@ impl Vector {
         let word = |(parts, means): (&[i8], &[i64])| {
             parts.iter().zip(means).fold(0, |bits, (part, mean)| bits << 1 | u64::from(i64::from(*part) > *mean))
         };
-        self.0.chunks(64).zip(mean.chunks(64)).map(word)
+        self.0.chunks(64).zip(mean.chunks(64)).take(SIGN_WORDS).map(word)
     }
 }
 

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use tantivy::tokenizer::{AsciiFoldingFilter, Language, LowerCaser, SimpleTokenizer, Stemmer, StopWordFilter, TextAnalyzer};
+use unicode_normalization::UnicodeNormalization;
 use whatlang::Lang;
 
 /// Words that customers use whatever they ask about.
@@ -53,6 +54,11 @@ pub fn terms(text: &str) -> Vec<String> {
     ENGLISH.key_terms(text)
 }
 
+/// The key terms of a text in the language that it seems to have.
+pub fn terms_in_own_language(text: &str) -> Vec<String> {
+    Words::of(crate::domain::language::of_document(text)).key_terms(text)
+}
+
 pub(super) fn is_filler(word: &str) -> bool {
     static SET: LazyLock<std::collections::HashSet<&str>> = LazyLock::new(|| FILLER.split_whitespace().collect());
     SET.contains(word)
@@ -64,7 +70,7 @@ pub(super) fn spaced(text: &str) -> Cow<'_, str> {
         return text.into();
     }
     let (mut spaced, mut last) = (String::new(), None);
-    for each in text.chars() {
+    for each in text.nfkc() {
         let Some(script) = unspaced_script(each) else {
             spaced.extend(last.take().map(|_| ' ').into_iter().chain([each]));
             continue;
@@ -98,7 +104,7 @@ fn unspaced_script(character: char) -> Option<Script> {
     Some(match character {
         '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}' => Script::Han,
         '\u{3040}'..='\u{309f}' => Script::Hiragana,
-        '\u{30a0}'..='\u{30ff}' | '\u{ff66}'..='\u{ff9f}' => Script::Katakana,
+        '\u{30a0}'..='\u{30ff}' => Script::Katakana,
         '\u{ac00}'..='\u{d7af}' => Script::Hangul,
         '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' => Script::SouthEastAsian,
         _ => return None,

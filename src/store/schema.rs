@@ -578,3 +578,5 @@ diesel::allow_tables_to_appear_in_same_query!(contacts, identities);
 diesel::allow_tables_to_appear_in_same_query!(conversations, labels);
 diesel::allow_tables_to_appear_in_same_query!(conversations, identities);
 diesel::allow_tables_to_appear_in_same_query!(passages, sources);
+diesel::allow_tables_to_appear_in_same_query!(conversations, reviews);
+diesel::allow_tables_to_appear_in_same_query!(identities, reviews);

@@ -133,3 +133,38 @@ async fn an_import_shows_its_progress_and_an_internal_site_is_never_linked() {
         assert!(call.mentions("Use the") && call.mentions(&site.url) != internal, "{}", call.body);
     }
 }
+
+#[tokio::test]
+async fn a_site_with_twin_lists_a_locked_file_and_an_old_charset_is_read_whole_and_a_sign_in_page_does_not_replace_it() {
+    let list = |link: &str| {
+        html(&format!(r#"<h1>Articles</h1><p>Pick one.</p><h2>List</h2><a href="{link}">{link}</a> <a href="locked">.</a>"#))
+    };
+    let site = site(move |path| match path {
+        "/" => Some(html(r#"<a href="one">a</a> <a href="two">b</a>"#)),
+        "/one" => Some(list("tents")),
+        "/two" => Some(list("cafe")),
+        "/tents" => Some(html("<h1>Tents</h1>Two kinds.")),
+        "/cafe" => {
+            Some(Answer::new(200, b"<meta charset=latin1><h1>Coffee</h1>In the caf\xe9.").header("content-type", "text/html"))
+        }
+        "/locked" => Some(Answer::new(200, &include_bytes!("data/locked.pdf")[..]).header("content-type", "application/pdf")),
+        _ => None,
+    });
+    let app = TestApp::on_builtin().await;
+    let import = crawl(&app, json!({ "url": site.url })).await;
+    assert!(import["state"] == "ready" && import["remark"].as_str().unwrap().contains("password"), "{import}");
+    site.usually(|_| html("<h1>Sign in</h1>With your password."));
+    site.take_calls();
+    app.skip(24 * 3_600);
+    app.hurry("the refresh", async || !site.all_calls().is_empty()).await;
+    assert!(finished(&app).await["remark"].as_str().unwrap().starts_with("only 1 of its 3"));
+    assert!(app.ask("Coffee?").await[0].starts_with("In the café."));
+    assert_eq!(crawl(&app, json!({ "url": site.url })).await["state"], "ready");
+}
+
+#[tokio::test]
+async fn a_site_that_keeps_doubling_is_refused_early() {
+    let site = site(|path| Some(html(&format!(r#"<h1>At {path}</h1>Text. <a href="a/">a</a> <a href="b/">b</a>"#))));
+    let import = crawl(&TestApp::on_builtin().await, json!({ "url": site.url })).await;
+    assert!(import["remark"].as_str().unwrap().contains("endless") && site.all_calls().len() < 140, "{import}");
+}

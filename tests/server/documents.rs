@@ -1,6 +1,6 @@
 //! Files as knowledge.
 
-use crate::support::office::{docx, sheet, xlsx};
+use crate::support::office::{docx, sheet, workbook, xlsx};
 use crate::support::prelude::*;
 
 const MANUAL: &[u8] = include_bytes!("data/manual.pdf");
@@ -25,6 +25,12 @@ async fn every_kind_of_file_is_read_and_answered_from() {
         ("a.html", page.into(), "Is there parking?", "Behind the **depot**."),
         ("a.pdf", MANUAL.to_vec(), "How long is the warranty?", "Every kettle has a warranty of\nthree years."),
         ("a.pdf", include_bytes!("data/no-printing.pdf").to_vec(), "Descaling", "Boil vinegar once a month."),
+        (
+            "b.pdf",
+            include_bytes!("data/kerned.pdf").to_vec(),
+            "Return my tent",
+            "You can return your Tent. We refund your order within three days. Tracking is free. PayPal\nand VAT.",
+        ),
         ("a.docx", docx(&word), "Gift wrapping?", "Paper & ribbon.\n\nSmall | 2 euros"),
         (
             "a.csv",
@@ -107,4 +113,54 @@ async fn an_upload_says_who_may_read_it_and_has_a_limit() {
     let page = admin.get("agents/front/article?name=a.md").await.says("Forty.");
     admin.submit(&page, "form[action*=mark]", &[("internal", "false")]).await.says("Saved");
     assert_eq!(app.staff.get("/agents/front").await.ok()["knowledge"][0]["internal"], false);
+}
+
+#[tokio::test]
+async fn a_row_keeps_what_makes_it_true_and_loses_what_is_hidden() {
+    let app = TestApp::on_builtin().await;
+    let cell = |at: &str, text: &str| format!(r#"<c r="{at}" t="inlineStr"><is><t>{text}</t></is></c>"#);
+    let row = |number: u8, more: &str, cells: [&str; 4]| {
+        let cells: String = ('A'..).zip(cells).map(|(column, text)| cell(&format!("{column}{number}"), text)).collect();
+        format!(r#"<row r="{number}" {more}>{cells}</row>"#)
+    };
+    let rows = [
+        row(1, "", ["Item", "Size", "Our cost", "Discount"]),
+        row(2, "", ["Tent", "Small", "21", "none"]),
+        format!(r#"<row r="3">{}<c r="D3" s="1"><v>0.15</v></c></row>"#, cell("B3", "Large")),
+        row(4, r#"hidden="1""#, ["Prototype tent", "Large", "1", "all"]),
+    ];
+    let book = workbook(&format!(
+        r#"<cols><col min="3" max="3" hidden="1"/></cols><sheetData>{}</sheetData><mergeCells><mergeCell ref="A2:A3"/></mergeCells>"#,
+        rows.concat()
+    ));
+    let spans =
+        "<h1>Rates</h1><table><tr><th>Land<th>Way<th>Fee<tr><td rowspan=2>Peru<td>Air<td><del>10</del> 8<tr><td>Sea<td>3</table>";
+    let text = |text: &str| text.as_bytes().to_vec();
+    for (name, bytes, question, answer) in [
+        ("a.xlsx", book, "Large tent discount?", "Item: Tent\nSize: Large\nDiscount: 15%"),
+        ("a.html", text(spans), "Rates", "|Land|Way|Fee|\n|----|---|---|\n|Peru|Air|8|\n|Peru|Sea|3|"),
+        (
+            "a.csv",
+            text("Land,Question,Answer\nUS,Shipping fee?,5 dollars\nUK,Shipping fee?,4 pounds"),
+            "Shipping fee in the UK?",
+            "4 pounds",
+        ),
+        ("a.csv", text("Item,Price,,\nTent,199,sale,new\nStove,49,,\nMat,9,,"), "Stove price?", "Item: Stove\nPrice: 49"),
+        (
+            "a.csv",
+            text("Prices,2027\nItem,Price,In stock?\nTent,199,yes\nMat,9,no"),
+            "Mat price?",
+            "Item: Mat\nPrice: 9\nIn stock?: no",
+        ),
+        ("a.md", text("## Comments\nStart with `<!--`.\n## Parking\nBehind.<!-- Ask Bo -->"), "Parking?", "Behind."),
+        ("a.md", text("## Free shipping over 50 euro\n## Parking\nBehind."), "Free shipping?", "Free shipping over 50 euro"),
+        ("a.md", text("## パスワードの変更\n設定を開きます。"), "ﾊﾟｽﾜｰﾄﾞ変更", "設定を開きます。"),
+    ] {
+        assert_eq!(app.import(name, bytes).await["state"], "ready");
+        assert_eq!(app.ask(question).await[0].replace(' ', ""), answer.replace(' ', ""), "{question}");
+        assert!(!app.ask("Prototype tent").await[0].contains("Prototype"));
+        app.staff.call("DELETE", &format!("/agents/front/knowledge?name={name}"), json!({})).await.ok();
+    }
+    app.import("long.csv", format!("question,answer\nTerms?,{}", "One more sentence. ".repeat(1_000))).await;
+    assert_eq!(app.staff.get("/agents/front").await.ok()["knowledge"][0]["passages"], 10);
 }

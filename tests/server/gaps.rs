@@ -69,3 +69,32 @@ async fn a_wrong_answer_opens_its_passage_and_the_correction_outranks_it_even_af
     assert_eq!([app.ask("Opening hours?").await, app.ask("Parking?").await], [["From 10."], ["Behind the depot."]]);
     assert!(!app.person("agent").await.get(&app.thread().await).await.has("Wrong answer"));
 }
+
+#[tokio::test]
+async fn a_correction_keeps_to_its_question_and_follows_its_source() {
+    let app = TestApp::on_builtin().await;
+    let article = "## Can I return sale items?\nNo.\n## Can I return opened items?\nFor a fee.\n## Can I return items without a receipt?\nAsk.";
+    app.article("front", "Returns", article).await;
+    app.ask("Can I return sale items?").await;
+    let admin = app.person("admin").await;
+    let page = admin.get(&admin.get(&app.thread().await).await.attributes("a.wrong", "href")[0]).await;
+    admin.post(page.url.path(), &[("passage", &page.attributes("button[name=passage]", "value")[0]), ("text", "Yes.")]).await;
+    assert_eq!(
+        [app.ask("Can I return sale items?").await, app.ask("Can I return opened items?").await],
+        [["Yes."], ["For a fee."]]
+    );
+    let page = admin.get("agents/front/article?name=Returns").await;
+    admin.submit(&page, "form:has(textarea)", &[("internal", "true")]).await.says("is saved");
+    assert_ne!(app.ask("Can I return sale items?").await, ["Yes."]);
+    app.staff.call("DELETE", "/agents/front/knowledge?name=Returns", json!({})).await.ok();
+    assert_ne!(app.ask("Can I return sale items?").await, ["Yes."]);
+}
+
+#[tokio::test]
+async fn gaps_in_another_language_are_not_grouped_by_its_small_words() {
+    let app = TestApp::on_builtin().await;
+    app.article("front", "Help", ARTICLE).await;
+    app.ask("¿Cuál es el horario de la tienda para el fin de semana?").await;
+    app.ask("¿Cuál es el precio de la entrega para el centro de Madrid?").await;
+    assert_eq!(app.staff.get("/gaps").await.ok()["items"].as_array().unwrap().len(), 2);
+}

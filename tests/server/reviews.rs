@@ -188,3 +188,87 @@ async fn an_agent_asks_staff_and_passes_the_answer_on_and_erasure_takes_the_revi
     app.staff.call("DELETE", &format!("/contacts/{}", contact.as_str().unwrap()), json!({})).await.ok();
     assert_eq!(app.staff.get("/reviews/history").await.ok()["items"], json!([]));
 }
+
+#[tokio::test]
+async fn a_refused_second_try_stays_in_doubt_and_settling_takes_the_call_back() {
+    let (app, shop) = TestApp::with_shop().await;
+    let visitor = asks_for_refund(&app).await;
+    shop.script("/refunds", [Answer::new(500, ""), Answer::new(409, "That key is in use")]);
+    app.decide(json!({ "verdict": "approve" })).await;
+    app.decide(json!({ "verdict": "approve", "state": "unknown" })).await;
+    assert!(app.reviews().await[0]["state"] == "unknown" && visitor.replies().await.len() == 1);
+    app.decide(json!({ "verdict": "happened" })).await;
+    assert!(news(&app).contains("is done") && app.staff.status().await == "automated");
+}
+
+#[tokio::test]
+async fn the_guards_against_a_second_run_outlast_the_conversation() {
+    let (app, shop) = TestApp::with_shop().await;
+    waive_sign_off(&app, &shop).await;
+    shop.script("/refunds", [Answer::new(500, "")]);
+    let visitor = app.visitor().await;
+    for order in ["7", "7", "#7", "#7"] {
+        app.model.script("front", [use_tool("refund", json!({ "order": order }))]);
+        app.converse(&visitor, "Refund").await;
+        app.staff.act("resolve").await;
+    }
+    assert!(shop.all_calls().len() == 1 && column(&app.reviews().await, "state") == ["waiting", "unknown"]);
+}
+
+#[tokio::test]
+async fn an_outcome_that_the_team_could_not_tell_calls_a_person_and_is_kept() {
+    for is_handed_off in [false, true] {
+        let (app, _shop) = TestApp::with_shop().await;
+        let visitor = asks_for_refund(&app).await;
+        app.model.script("front", [if is_handed_off { hand_off("Angry") } else { Answer::new(400, "") }]);
+        if is_handed_off {
+            app.converse(&visitor, "Hurry!").await;
+        }
+        let before = visitor.replies().await.len();
+        app.decide(json!({ "verdict": "approve" })).await;
+        assert_eq!(visitor.replies().await.len(), before);
+        app.person("agent").await.get(&app.thread().await).await.says("waits to hear the outcome");
+        let id = app.staff.conversations().await[0]["id"].take();
+        assert_eq!(app.staff.post(&format!("/conversations/{}/resolve", id.as_str().unwrap()), json!({})).await.status, 409);
+        app.staff.act("hand-back").await;
+        visitor.answered(before + 1).await;
+        assert!(news(&app).contains("is done"));
+    }
+}
+
+#[tokio::test]
+async fn an_admin_cannot_call_a_changing_get_harmless() {
+    let (app, shop) = TestApp::with_shop().await;
+    app.tool("refund", json!({ "url": format!("{}/cancel", shop.url), "changes": true })).await;
+    app.person("admin").await.fill("tools/refund", &[("sign_off", "reads")]).await.says("Only an owner can");
+}
+
+#[tokio::test]
+async fn builtin_asks_for_the_number_and_changes_nothing_on_its_own() {
+    let (app, shop) = (TestApp::on_builtin().await, Fake::start(|call| call.path.clone(), |_| Answer::new(200, "Paid back.")));
+    let (url, examples) = (format!("{}/refunds", shop.url), ["Refund my order", "Refund me"]);
+    app.tool(
+        "refund",
+        json!({ "method": "POST", "url": url, "parameters": strings(&["order"]), "sign_off": false, "examples": examples }),
+    )
+    .await;
+    app.staff
+        .call("PUT", "/agents/front", json!({ "name": "front", "model": "builtin", "instructions": "", "tools": ["refund"] }))
+        .await
+        .ok();
+    for text in [
+        "Did you refund my order 1001?",
+        "Don't refund my order 1002",
+        "Thanks for the refund of order 1001",
+        "Refund my order, I bought it in 2026",
+    ] {
+        app.ask(text).await;
+        assert_eq!(app.reviews().await, json!([]), "{text}");
+    }
+    let visitor = app.visitor().await;
+    assert_eq!(app.converse(&visitor, "It did not arrive. Refund me, please!").await, ["Could you send me its number?"]);
+    app.converse(&visitor, "order 1003").await;
+    assert!(app.reviews().await[0]["arguments"]["order"] == "1003" && shop.all_calls().is_empty());
+    app.decide(json!({ "verdict": "decline", "text": "It was delivered." })).await;
+    assert!(visitor.replies().await[2].ends_with("could not approve it. It was delivered."));
+}

@@ -38,6 +38,7 @@ pub(super) fn open(
         decided_by: None,
         created_at: tx.now,
         news: 0,
+        was_unknown: false,
         agent,
         matter,
     };
@@ -69,6 +70,13 @@ pub fn approve(tx: &mut Tx<'_>, workspace: WorkspaceId, review: Review) -> Resul
 /// Stores the outcome, and has it passed on where the customer writes now.
 pub fn conclude(tx: &mut Tx<'_>, mut conversation: Conversation, mut review: Review) -> Result<()> {
     let (workspace, mut is_heard) = (conversation.workspace, false);
+    if review.was_unknown {
+        let all = store::review::of_conversation(tx.c, conversation.id)?;
+        if all.iter().all(|other| other.id == review.id || other.state != ReviewState::Unknown) {
+            conversation.doubt_settled();
+            store::conversation::save(tx.c, &conversation)?;
+        }
+    }
     if let Some(identity) = conversation.identity {
         is_heard = !store::contact::get(tx.c, workspace, identity)?.blocked;
         conversation = store::conversation::lock_latest(tx.c, workspace, identity, conversation.thread)?.unwrap_or(conversation);

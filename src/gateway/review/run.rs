@@ -9,7 +9,7 @@ use crate::domain::conversation::Conversation;
 use crate::domain::id::{ReviewId, WorkspaceId};
 use crate::domain::review::{Matter, Review, ReviewState};
 use crate::gateway::jobs::Finish;
-use crate::gateway::{Gateway, Tx};
+use crate::gateway::{Gateway, Tx, calls};
 use crate::store::{self, Error, Result};
 use crate::tools::{Answer, Prepared};
 
@@ -30,10 +30,11 @@ pub(in crate::gateway) async fn run(
     turn: Option<oneshot::Sender<Review>>,
 ) -> Result<()> {
     let Some(review) = gateway.change(move |tx| begin(tx, workspace, id)).await? else { return Ok(()) };
+    let was_unknown = review.was_unknown;
     let (state, result) = match call(&gateway, workspace, review).await {
         Answer::Done(text) => (ReviewState::Done, text),
-        Answer::Failed(why) => (ReviewState::Failed, why),
-        Answer::Unknown(why) => (ReviewState::Unknown, why),
+        Answer::Failed(why) if !was_unknown => (ReviewState::Failed, why),
+        Answer::Failed(why) | Answer::Unknown(why) => (ReviewState::Unknown, why),
     };
     let end = move |tx: &mut Tx<'_>| {
         let found = lock(tx, workspace, id)?.filter(|(_, it)| matches!(it.state, ReviewState::Running | ReviewState::Unknown));
@@ -82,8 +83,12 @@ async fn call(gateway: &Gateway, workspace: WorkspaceId, review: Review) -> Answ
 }
 
 fn leave_in_doubt(tx: &mut Tx<'_>, mut conversation: Conversation, review: &Review) -> Result<()> {
-    store::review::save(tx.c, conversation.workspace, review)?;
-    conversation.call_person("A tool call may or may not have taken effect. Settle it in the review queue.", tx.now);
+    store::review::save(tx.c, conversation.workspace, &Review { was_unknown: true, ..review.clone() })?;
+    conversation.call_for_doubt(tx.now);
+    // A task is in nobody's inbox.
+    if conversation.is_test {
+        calls::mail_review(tx, &conversation)?;
+    }
     conversation.care.is_checking = conversation.turn_open;
     store::conversation::save(tx.c, &conversation)
 }

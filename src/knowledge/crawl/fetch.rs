@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use encoding_rs::Encoding;
 use reqwest::Response;
 use reqwest::header::{CONTENT_TYPE, LOCATION, RETRY_AFTER};
 use texting_robots::Robot;
@@ -109,8 +110,8 @@ impl<'a> Fetcher<'a> {
 async fn page(mut response: Response) -> Result<Page, Miss> {
     let status = response.status();
     if !status.is_success() {
-        // A site that starts to turn us away answers 403, and its pages are not gone.
-        return Err(if status == 403 { Miss::Failed } else { Miss::NotForUs }(format!("it answered {status}")));
+        // A site that starts to turn us away answers one of these, and its pages are not gone.
+        return Err(if status == 401 || status == 403 { Miss::Failed } else { Miss::NotForUs }(format!("it answered {status}")));
     }
     let kind = header(&response, CONTENT_TYPE).unwrap_or("text/html").to_lowercase();
     let ending = match kind.split(';').next().unwrap_or_default().trim() {
@@ -125,12 +126,23 @@ async fn page(mut response: Response) -> Result<Page, Miss> {
     if !is_whole {
         return Err(Miss::Failed(format!("it is larger than {} MB", MOST_PAGE_BYTES >> 20)));
     }
-    let charset =
-        kind.split_once("charset=").and_then(|(_, name)| encoding_rs::Encoding::for_label(name.trim_matches('"').as_bytes()));
+    let charset = charset_in(&kind).or_else(|| (ending == "html").then(|| declared_charset(&bytes))?);
     if let Some(charset) = charset.filter(|_| ending != "pdf") {
         bytes = charset.decode(&bytes).0.into_owned().into();
     }
     Ok(Page { url: response.url().clone(), ending, bytes })
+}
+
+fn charset_in(content_type: &str) -> Option<&'static Encoding> {
+    Encoding::for_label(content_type.split_once("charset=")?.1.trim_matches('"').as_bytes())
+}
+
+/// A page names it within its first 1,024 bytes.
+fn declared_charset(page: &[u8]) -> Option<&'static Encoding> {
+    let top = scraper::Html::parse_document(&String::from_utf8_lossy(page.get(..1_024).unwrap_or(page)).to_lowercase());
+    top.root_element().descendent_elements().filter(|it| it.value().name() == "meta").find_map(|meta| {
+        meta.attr("charset").and_then(|name| Encoding::for_label(name.as_bytes())).or_else(|| charset_in(meta.attr("content")?))
+    })
 }
 
 fn redirect(response: &Response) -> Option<Url> {

@@ -3,14 +3,17 @@
 use channels::RichText;
 use htmd::HtmlToMarkdown;
 use htmd::element_handler::{Element, Handlers};
-use scraper::{ElementRef, Html, Selector};
+use scraper::node::Text;
+use scraper::{ElementRef, Html, Node, Selector};
 use url::Url;
 
 use super::{Document, damaged, markdown};
 
-const NOT_CONTENT: [&str; 13] =
-    ["head", "script", "style", "template", "noscript", "svg", "img", "iframe", "nav", "footer", "select", "textarea", "dialog"];
-const HIDDEN: &str = "[role=navigation], [role=search], [role=banner], [role=contentinfo], body > header, body > aside, [hidden]:not(main *, article *)";
+const NOT_CONTENT: &str = "head script style template noscript svg img iframe nav footer select textarea dialog del s strike";
+/// What is hidden inside the main content stays, since it is most often an answer that a click unfolds.
+const HIDDEN: &str = "[role=navigation], [role=search], [role=banner], [role=contentinfo], body > header, body > aside,
+    :is([hidden], [style*='display:none'], [style*='display: none']):not(main *, article *)";
+const MOST_SPAN: usize = 100;
 
 pub(super) fn read(file_title: &str, text: &str, address: Option<&Url>) -> Result<Document, String> {
     let mut page = Html::parse_document(text);
@@ -29,6 +32,7 @@ pub(super) fn read(file_title: &str, text: &str, address: Option<&Url>) -> Resul
     for id in Vec::from_iter(select(&page, HIDDEN).iter().map(|it| it.id())) {
         page.tree.get_mut(id).iter_mut().for_each(|node| node.detach());
     }
+    repeat_spanning_cells(&mut page);
     let only = |css| Some(select(&page, css)).filter(|all| all.len() == 1).and_then(|mut all| all.pop());
     let content = only("main, [role=main]").or_else(|| only("article")).unwrap_or(page.root_element());
     // Many pages fold their answers under such questions.
@@ -39,13 +43,45 @@ pub(super) fn read(file_title: &str, text: &str, address: Option<&Url>) -> Resul
                 .into(),
         )
     };
-    let converter =
-        HtmlToMarkdown::builder().skip_tags(NOT_CONTENT.to_vec()).add_handler(vec!["summary", "dt"], as_heading).build();
+    let converter = HtmlToMarkdown::builder()
+        .skip_tags(NOT_CONTENT.split(' ').collect())
+        .add_handler(vec!["summary", "dt"], as_heading)
+        .build();
     let written = converter.convert(content.html().as_str()).map_err(damaged)?;
     let written = base.map(|base| with_whole_links(&written, &base)).unwrap_or(written);
     let mut passages = markdown::passages(title.as_deref().unwrap_or(file_title), &written);
     passages.retain(|passage| !forbids("noindex") && has_own_words(&passage.text));
     Ok(Document { passages, links, ..Document::default() })
+}
+
+/// Markdown has no spans, so the cells after one would stand under the wrong header.
+fn repeat_spanning_cells(page: &mut Html) {
+    let mut rewritten = Vec::new();
+    for table in select(page, "table:has([rowspan], [colspan]):not(:has(table))") {
+        // For each column, the cell that last stood in it and the rows that it still covers.
+        let mut columns = Vec::<(ElementRef<'_>, usize)>::new();
+        for row in table.descendent_elements().filter(|it| it.value().name() == "tr") {
+            let span =
+                |cell: ElementRef<'_>, name| cell.attr(name).and_then(|it| it.parse().ok()).unwrap_or(1).clamp(1, MOST_SPAN);
+            let mut own =
+                row.child_elements().flat_map(|cell| std::iter::repeat_n((cell, span(cell, "rowspan")), span(cell, "colspan")));
+            let mut above = std::mem::take(&mut columns).into_iter().map(|(cell, left)| (cell, left - 1));
+            columns.extend(std::iter::from_fn(|| above.next().filter(|(_, left)| *left > 0).or_else(|| own.next())));
+            let copy = |(cell, _): &(ElementRef<'_>, _)| (cell.id(), cell.value().clone(), cell.text().collect::<String>());
+            rewritten.push((row.id(), Vec::from_iter(columns.iter().map(copy))));
+        }
+    }
+    let mut placed = std::collections::HashSet::new();
+    for (row, cells) in rewritten {
+        let Some(mut row) = page.tree.get_mut(row) else { continue };
+        for (id, element, text) in cells {
+            if placed.insert(id) {
+                row.append_id(id);
+            } else {
+                row.append(Node::Element(element)).append(Node::Text(Text { text: text.into() }));
+            }
+        }
+    }
 }
 
 /// A list of links answers nothing.

@@ -24,20 +24,38 @@ pub(super) fn passages(file_title: &str, source: &str) -> Vec<Passage> {
     sections.iter().for_each(|section| *uses.entry(&section.heading).or_insert(0) += 1);
     let has_one_title = sections.iter().skip(1).filter(|section| section.level == HeadingLevel::H1).count() == 1;
     let (mut passages, mut path) = (Vec::new(), Vec::<&Section<'_>>::new());
-    for section in &sections {
+    for (place, section) in sections.iter().enumerate() {
         path.retain(|above| above.level < section.level && !(has_one_title && above.level == HeadingLevel::H1));
         path.push(section);
         let mut titles = vec![path.iter().map(|each| each.heading.as_str()).collect::<Vec<_>>().join(": ")];
         titles.extend((path.len() > 1 && uses.get(&section.heading) == Some(&1)).then(|| section.heading.clone()));
-        passages.extend(pieces(section.text).into_iter().map(|text| Passage::new(titles.clone(), text)));
+        let is_leaf = place > 0 && sections.get(place + 1).is_none_or(|next| next.level <= section.level);
+        let stands_alone = is_leaf && section.text.trim().is_empty() && is_statement(&section.heading);
+        passages.extend(
+            pieces(if stands_alone { &section.heading } else { section.text })
+                .into_iter()
+                .map(|text| Passage::new(titles.clone(), text)),
+        );
     }
     passages
 }
 
 /// Their author took them for hidden.
 fn without_comments(source: &str) -> String {
-    let mut stretches = source.split("<!--");
-    stretches.next().into_iter().chain(stretches.filter_map(|stretch| Some(stretch.split_once("-->")?.1))).collect()
+    let is_html = |(event, range)| matches!(event, Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_)).then_some(range);
+    let (mut kept, mut start) = (String::new(), 0);
+    for html in Parser::new(source).into_offset_iter().filter_map(is_html) {
+        let mut stretches = source.get(html.clone()).unwrap_or_default().split("<!--");
+        kept.extend(source.get(start..html.start).into_iter().chain(stretches.next()));
+        kept.extend(stretches.map(|stretch| stretch.split_once("-->").map_or(stretch, |(_, after)| after)));
+        start = html.end;
+    }
+    kept + source.get(start..).unwrap_or_default()
+}
+
+/// A heading with nothing under it may say all there is to say, unless it is a label or a question.
+fn is_statement(heading: &str) -> bool {
+    heading.split_whitespace().nth(3).is_some() && !super::plain::is_question(heading)
 }
 
 /// Many write each question as a line in bold.

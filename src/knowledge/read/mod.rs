@@ -1,6 +1,7 @@
 //! Files into passages. Each error says why not, and how to mend it.
 
 mod docx;
+mod hidden_cells;
 mod html;
 mod isolated;
 mod markdown;
@@ -46,10 +47,10 @@ pub fn read(name: &str, bytes: &[u8], address: Option<&Url>) -> Result<Document,
         "md" | "markdown" => of(markdown::passages(title, &text()?)),
         "txt" => of(markdown::passages(title, &plain::with_headings(&text()?))),
         "html" | "htm" => html::read(title, &text()?, address)?,
-        "csv" | "tsv" => of(table::passages(&text()?)?),
+        "csv" | "tsv" => table::read(&text()?)?,
         "pdf" => pdf::read(title, bytes)?,
         "docx" => of(markdown::passages(title, &docx::markdown(unpack(bytes)?)?)),
-        "xlsx" => unpack(bytes).and_then(|_| xlsx::read(bytes))?,
+        "xlsx" => xlsx::read(bytes, unpack(bytes)?)?,
         _ => return Err("this kind of file can't be read; use Markdown, text, HTML, PDF, DOCX, CSV or XLSX".to_owned()),
     };
     for passage in &mut document.passages {

@@ -89,11 +89,15 @@ impl Coordinator {
 
     /// A specialist's errand is that of another `builtin`, so its note is fit to be sent.
     fn run_errand(&self, request: &Request<'_>) -> Option<Completion> {
-        let errand = self.errands.find(request.question, None)?;
+        if self.errands.lacks_number(request.question) {
+            return Some(say(errand::NUMBER_PLEASE));
+        }
+        let asked = errand::with_number(request).unwrap_or_else(|| request.question.to_owned());
+        let errand = self.errands.find(&asked, None)?;
         if errand.agent == self.agent {
             return errand.run(request);
         }
-        let consultations = self.consultations(&[(errand.agent, request.question)], request);
+        let consultations = self.consultations(&[(errand.agent, &asked)], request);
         Some(match errand::result(request, &Self::call_id(errand.agent, request.question)) {
             Some(Ok(note)) if note != NOTHING_KNOWN => say(note),
             None if !consultations.is_empty() => call(consultations),

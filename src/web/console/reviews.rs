@@ -22,7 +22,7 @@ pub(super) async fn show(desk: Desk) -> Page {
         action::page(&desk.gateway, &desk.actor, false, None, RECENT).await?,
     );
     let content = html! {
-        (heading("Review queue", "What agents may not settle alone. The team tells the customer the outcome.", ""))
+        (heading("Review queue", "What agents may not settle alone. The team tells the customer the outcome, or calls a person to do so.", ""))
         div.stack #reviews data-follow="3000" {
             @if open.is_empty() { (empty("check", "Nothing waits", "Calls that need sign-off, and agents' questions, appear here.", html! {})) }
             @for review in open.iter().rev() {
@@ -44,7 +44,7 @@ pub(super) async fn decide(desk: Desk, form: Form) -> Page {
         let decision = Decision { verdict: form.parse("verdict")?, text: form.text("text"), state: form.optional("state")? };
         action::decide(&desk.gateway, &desk.actor, id, decision).await
     };
-    desk.report(decided.await, &desk.url("reviews"), "Decided. The team tells the customer")
+    desk.report(decided.await, &desk.url("reviews"), "Decided")
 }
 
 fn card(desk: &Desk, review: &Review, context: &Context) -> Markup {
@@ -67,7 +67,7 @@ fn card(desk: &Desk, review: &Review, context: &Context) -> Markup {
                         dl.arguments { @for (name, value) in arguments { dt { (name) } dd { bdi.mono { (value.to_string()) } } } }
                     },
                 }
-                @for other in &context.others { p.caption { "Also here: " bdi { (clip_middle(&other.matter.summary(), MESSAGE_BYTES)) } " " (other.standing()) "." } }
+                @for other in &context.others { p.caption { "Also asked: " bdi { (clip_middle(&other.matter.summary(), MESSAGE_BYTES)) } " " (other.standing()) "." } }
                 input type="hidden" name="state" value=(review.state);
                 (choices(review))
             }

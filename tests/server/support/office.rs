@@ -33,6 +33,11 @@ pub fn xlsx(rows: &[(u32, &[&str])]) -> Vec<u8> {
 }
 
 pub fn sheet(rows: &str) -> Vec<u8> {
+    workbook(&format!("<sheetData>{rows}</sheetData>"))
+}
+
+/// Its style 1 is a percentage.
+pub fn workbook(sheet: &str) -> Vec<u8> {
     let relation = |kind: &str, target: &str| {
         format!(
             r#"<Relationships><Relationship Id="r1" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}" Target="{target}"/></Relationships>"#
@@ -45,6 +50,7 @@ pub fn sheet(rows: &str) -> Vec<u8> {
             r#"<workbook xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships"><sheets><sheet name="Sheet1" sheetId="1" r:id="r1"/></sheets></workbook>"#,
         ),
         ("xl/_rels/workbook.xml.rels", &relation("worksheet", "worksheets/sheet1.xml")),
-        ("xl/worksheets/sheet1.xml", &format!("<worksheet><sheetData>{rows}</sheetData></worksheet>")),
+        ("xl/worksheets/sheet1.xml", &format!("<worksheet>{sheet}</worksheet>")),
+        ("xl/styles.xml", r#"<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="9"/></cellXfs></styleSheet>"#),
     ])
 }

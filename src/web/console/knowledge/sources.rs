@@ -64,8 +64,8 @@ async fn page(desk: &Desk, form: &Form) -> Page {
                 @if imports.is_empty() && agent.knowledge.is_empty() { (empty("book", "Nothing yet", "Write an article, import files, or name your help centre.", html! {})) }
                 @else {
                     ul.card.rows {
-                        @for import in imports.iter().filter(is_new) { (row(desk, &import.name, None, Some(import))) }
-                        @for source in &agent.knowledge { (row(desk, &source.shelf.name, Some(source), imports.iter().find(|it| it.name == source.shelf.name))) }
+                        @for import in imports.iter().filter(is_new) { (row(desk, &agent.knowledge, &import.name, None, Some(import))) }
+                        @for source in &agent.knowledge { (row(desk, &agent.knowledge, &source.shelf.name, Some(source), imports.iter().find(|it| it.name == source.shelf.name))) }
                     }
                 }
             }
@@ -94,7 +94,7 @@ async fn page(desk: &Desk, form: &Form) -> Page {
     desk.page("Knowledge", content)
 }
 
-fn row(desk: &Desk, name: &str, source: Option<&Source>, import: Option<&Import>) -> Markup {
+fn row(desk: &Desk, all: &[Source], name: &str, source: Option<&Source>, import: Option<&Import>) -> Markup {
     let state = import.map(|import| import.state);
     html! {
         li {
@@ -104,6 +104,7 @@ fn row(desk: &Desk, name: &str, source: Option<&Source>, import: Option<&Import>
                     @if let Some(source) = source { (counted(source.passages, "passage")) }
                     @if let Some(import) = import.filter(|it| it.state == ImportState::Ready) { " · read " (ago(import.updated_at, desk.gateway.clock.now())) }
                 }
+                @if source.is_some_and(|it| it.in_use_among(all).is_none()) { p { "Not in use: the source that it corrects is gone." } }
                 @if let Some(import) = import.filter(|it| !it.remark.is_empty()) {
                     p.error[import.state == ImportState::Failed] {
                         (sentence(&import.remark)) @if import.state == ImportState::Failed && source.is_some() { " The earlier version stays." }
