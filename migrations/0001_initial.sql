@@ -5,7 +5,11 @@ CREATE TABLE installation (
     id BIGINT PRIMARY KEY CHECK (id = 1),
     -- Rises with every change to any workspace's set-up.
     revision BIGINT NOT NULL,
-    signing_key BYTEA NOT NULL
+    -- Encrypted with the secret key. A backup reads and writes these three whatever the schema's version, so they stay.
+    keys BYTEA NOT NULL,
+    restored_at BIGINT,
+    -- The restored work has not been left to people yet.
+    is_unsettled BOOLEAN NOT NULL DEFAULT FALSE
 );
 
 CREATE TABLE nodes (

@@ -1,6 +1,7 @@
 //! Sotto, a customer-support gateway. `ARCHITECTURE.md` has the map.
 
 pub mod actions;
+pub mod backup;
 pub mod cli;
 pub mod domain;
 pub mod gateway;

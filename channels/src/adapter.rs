@@ -19,6 +19,8 @@ pub struct Capabilities {
     pub polls: bool,
     /// Whether one webhook may carry the messages of several accounts.
     pub shares_hook: bool,
+    /// Whether the platform tells of each send later, so that one which a crash cut off can be checked.
+    pub reports_sends: bool,
     /// Mail is large, has threads, and is answered by other machines.
     pub is_mail: bool,
 }

@@ -74,6 +74,7 @@ pub async fn become_first_owner(
         // Each start prints a link, and two of them must not be used side by side.
         store::workspace::next_revision(tx.c)?;
         spend(tx, &link, Purpose::FirstOwner)?;
+        store::backup::change(tx.c, |standing| standing.keeper = Some(owner.id))?;
         add_person(tx, &owner)?;
         for each in store::workspace::all(tx.c)? {
             store::person::set_role(tx.c, each.id, owner.id, Some(Role::Owner))?;

@@ -6,6 +6,7 @@ mod actor;
 pub mod agent;
 pub mod apply;
 pub mod audit;
+pub mod backup;
 pub mod channel;
 pub mod compose;
 pub mod contact;

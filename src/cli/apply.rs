@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, anyhow};
 
-use super::settings::Common;
+use super::storage::Common;
 use crate::actions::file::{Fault, File, Surroundings, describe};
 use crate::actions::{self, Error};
 use crate::domain::text::decode;

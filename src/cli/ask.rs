@@ -4,7 +4,7 @@ use clap::Args;
 
 use super::first_run::ModelSettings;
 use super::only;
-use super::settings::Common;
+use super::storage::Common;
 use crate::actions::{self, Actor};
 use crate::domain::plan::Responder;
 use crate::domain::receipt::{Receipt, Ruling, Step};

@@ -4,7 +4,8 @@ use anyhow::bail;
 use channels::Finding;
 use clap::Args;
 
-use super::settings::{Common, PublicAddress};
+use super::settings::PublicAddress;
+use super::storage::Common;
 use super::{only, print};
 use crate::actions::{self, Actor};
 use crate::gateway::{Gateway, Parts};
@@ -33,17 +34,21 @@ impl Check {
             || gateway.catalog.find(&slug).map(|workspace| workspace.channels.keys().cloned().collect()).unwrap_or_default();
         let mut faulty = Vec::new();
         for key in self.channel.map_or_else(all, |key| vec![key]) {
-            let (findings, mut report) = (actions::channel::check(&gateway, &actor, &key).await?, format!("{key}\n"));
-            for finding in &findings {
-                match finding {
-                    Finding::Good(text) => writeln!(report, "  ok     {text}")?,
-                    Finding::Advice(text) => writeln!(report, "  to do  {text}")?,
-                    Finding::Fault(text) => writeln!(report, "  FAULT  {text}")?,
-                }
-            }
-            print(&report)?;
-            faulty.extend(findings.iter().any(|finding| matches!(finding, Finding::Fault(_))).then_some(key));
+            faulty.extend(report(&key, &actions::channel::check(&gateway, &actor, &key).await?)?.then_some(key));
         }
         if faulty.is_empty() { Ok(()) } else { bail!("these channels have faults: {}", faulty.join(", ")) }
     }
+}
+
+/// Prints them, and returns whether any is a fault.
+pub(super) fn report(name: &str, findings: &[Finding]) -> anyhow::Result<bool> {
+    let mut report = format!("{name}\n");
+    for finding in findings {
+        match finding {
+            Finding::Good(text) => writeln!(report, "  ok     {text}")?,
+            Finding::Advice(text) => writeln!(report, "  to do  {text}")?,
+            Finding::Fault(text) => writeln!(report, "  FAULT  {text}")?,
+        }
+    }
+    print(&report).map(|()| findings.iter().any(|finding| matches!(finding, Finding::Fault(_))))
 }

@@ -8,7 +8,10 @@ use anyhow::{Context, bail};
 
 use crate::domain::vault::Vault;
 
-pub(super) struct DataFolder(PathBuf);
+const NEXT_KEY: &str = "secret.key.next";
+const MOVED: &str = "sotto.db.moved";
+
+pub(super) struct DataFolder(pub PathBuf);
 
 impl DataFolder {
     pub fn open(path: Option<PathBuf>) -> anyhow::Result<Self> {
@@ -26,6 +29,9 @@ impl DataFolder {
         let path = self.0.join("sotto.db");
         // Closing any handle to an open database would drop this process's locks on it.
         if !path.exists() {
+            if self.0.join(MOVED).exists() {
+                bail!("this installation has moved to PostgreSQL; set SOTTO_DATABASE_URL");
+            }
             self.file("sotto.db")?;
         }
         Ok(path)
@@ -40,6 +46,43 @@ impl DataFolder {
             file.sync_all()?;
         }
         Ok(key)
+    }
+
+    /// A new key is on disk before the database needs it.
+    pub fn write_next_key(&self, key: &str) -> anyhow::Result<()> {
+        self.write(NEXT_KEY, key)
+    }
+
+    pub fn next_key(&self) -> Option<String> {
+        fs::read_to_string(self.0.join(NEXT_KEY)).ok()
+    }
+
+    pub fn adopt_next_key(&self) -> anyhow::Result<()> {
+        self.rename(NEXT_KEY, "secret.key")
+    }
+
+    /// A gateway that started on the old file would answer its customers again.
+    pub fn mark_moved(&self) -> anyhow::Result<()> {
+        self.set_database_aside(MOVED)
+    }
+
+    pub fn set_database_aside(&self, name: &str) -> anyhow::Result<()> {
+        // The log may be there, or vanish with the last connection.
+        drop(self.rename("sotto.db-wal", &format!("{name}-wal")));
+        self.rename("sotto.db", name)
+    }
+
+    pub fn write(&self, name: &str, text: &str) -> anyhow::Result<()> {
+        let mut file = self.file(name)?;
+        file.set_len(0)?;
+        file.write_all(text.as_bytes())?;
+        file.sync_all()?;
+        Ok(File::open(&self.0)?.sync_all()?)
+    }
+
+    fn rename(&self, from: &str, to: &str) -> anyhow::Result<()> {
+        fs::rename(self.0.join(from), self.0.join(to))?;
+        Ok(File::open(&self.0)?.sync_all()?)
     }
 
     /// Held for as long as the file is open.

@@ -3,7 +3,8 @@
 use clap::builder::BoolishValueParser;
 use clap::{Args, Subcommand};
 
-use super::settings::{Common, PublicAddress};
+use super::settings::PublicAddress;
+use super::storage::Common;
 use crate::actions::{self, Actor};
 use crate::domain::role::Role;
 use crate::domain::setup::Gates;

@@ -2,23 +2,30 @@
 
 mod apply;
 mod ask;
+mod backup;
 mod channel;
 mod data;
+mod doctor;
 mod first_run;
 mod https;
+mod key;
 mod manage;
+mod migrate_to;
 pub mod serve;
+mod service;
 pub mod settings;
 mod sign_in;
+pub mod storage;
+mod telemetry;
 
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::bail;
 use clap::{Parser, Subcommand};
-use tracing_subscriber::EnvFilter;
 
-use self::settings::{Common, Serve};
+use self::settings::Serve;
+use self::storage::Common;
 use crate::actions::{self, Actor};
 use crate::domain::role::Role;
 use crate::knowledge::read;
@@ -68,6 +75,19 @@ enum Command {
     Channel(ChannelCommand),
     /// Run one test turn, and print the reply with its receipt
     Ask(ask::Ask),
+    /// Check the database, the disk, backups, the public address, providers and channels
+    Doctor(doctor::Doctor),
+    /// Make an encrypted backup, whether or not the gateway runs
+    Backup(backup::Backup),
+    /// Replace the database and the attachments with a backup's
+    Restore(backup::Restore),
+    /// Move a SQLite installation to PostgreSQL
+    MigrateTo(migrate_to::MigrateTo),
+    /// Look after the secret key and the recovery key
+    #[command(subcommand)]
+    Key(key::KeyCommand),
+    /// Run the gateway under systemd
+    Service(service::Service),
     #[command(hide = true, name = read::COMMAND)]
     ReadDocument { name: String, address: Option<url::Url> },
 }
@@ -96,13 +116,15 @@ enum ChannelCommand {
 
 impl Cli {
     pub async fn run(self) -> anyhow::Result<()> {
-        let filter = EnvFilter::try_from_env("SOTTO_LOG").unwrap_or_else(|_| EnvFilter::new("warn,sotto=info"));
-        tracing_subscriber::fmt()
-            .with_env_filter(filter)
-            .with_writer(std::io::stderr)
-            .with_ansi(std::io::stderr().is_terminal())
-            .init();
-        let output = match self.command.unwrap_or(Command::Serve(self.serve)) {
+        let command = self.command.unwrap_or(Command::Serve(self.serve));
+        let _telemetry = telemetry::start(matches!(command, Command::Serve(_)))?;
+        let output = match command {
+            Command::Doctor(doctor) => return doctor.run().await,
+            Command::Backup(backup) => backup.run().await?,
+            Command::Restore(restore) => restore.run().await?,
+            Command::MigrateTo(migration) => migration.run().await?,
+            Command::Key(command) => command.run().await?,
+            Command::Service(service) => service.run()?,
             Command::Serve(settings) => return serve::run(settings).await,
             Command::Channel(ChannelCommand::Check(check)) => return check.run().await,
             Command::ReadDocument { name, address } => return read::serve(&name, address.as_ref()),
@@ -127,7 +149,8 @@ impl Cli {
 /// A model's or a platform's text must not steer the terminal.
 fn print(text: &str) -> anyhow::Result<()> {
     let text = text.replace(|each: char| each.is_control() && !matches!(each, '\n' | '\t'), "\u{fffd}");
-    Ok(std::io::stdout().write_all(text.as_bytes())?)
+    let mut output = std::io::stdout();
+    Ok(output.write_all(text.as_bytes()).and_then(|()| output.flush())?)
 }
 
 fn only(what: &str, mut names: Vec<String>) -> anyhow::Result<String> {

@@ -10,10 +10,10 @@ use anyhow::Context;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::settings::{Serve, given};
-use crate::actions;
 use crate::domain::clock::Clock;
 use crate::gateway::{Gateway, Parts, Running};
 use crate::web::{self, Site};
+use crate::{actions, backup};
 
 /// Each open widget holds one.
 const WRITE_BUFFER_BYTES: usize = 4 << 10;
@@ -32,6 +32,7 @@ pub struct Server {
     http: ServerHandle,
     running: Running,
     _renewal: Option<AbortOnDropHandle<()>>,
+    _backups: AbortOnDropHandle<()>,
     _lock: Option<File>,
 }
 
@@ -40,6 +41,7 @@ impl Server {
         let public_url = settings.address.url()?;
         let lock = settings.common.is_sqlite().then(|| settings.common.folder()?.lock_for_serving()).transpose()?;
         let parts = settings.common.parts(&settings.model.trusted()).await?;
+        let backups = settings.common.backups().await?;
         let (mailer, oidc) =
             (settings.sign_in.mailer(public_url.as_ref())?, settings.sign_in.oidc(public_url.as_ref(), &parts.net)?);
         let gateway = Gateway::open(Parts { clock, limits: settings.limits, public_url, mailer, ..parts }).await?;
@@ -72,10 +74,21 @@ impl Server {
         let sample_page =
             sample.and_then(|sample| web::trial::address(&gateway, &sample)).map(|path| base_url(&gateway, address) + &path);
         let owner_link = actions::link::for_first_owner(&gateway).await?.map(|path| base_url(&gateway, address) + &path);
+        let backups = AbortOnDropHandle::new(tokio::spawn(backup::daily::run(gateway.clone(), backups)));
         let http = http.run();
         let handle = http.handle();
         tokio::spawn(http);
-        Ok(Self { gateway, address, sample_page, owner_link, http: handle, running, _renewal: renewal, _lock: lock })
+        Ok(Self {
+            gateway,
+            address,
+            sample_page,
+            owner_link,
+            http: handle,
+            running,
+            _renewal: renewal,
+            _backups: backups,
+            _lock: lock,
+        })
     }
 
     /// Finishes the requests, turns and sends that are under way.

@@ -1,8 +1,6 @@
 //! Every setting is a flag and an environment variable.
 
 use std::net::IpAddr;
-use std::path::PathBuf;
-use std::sync::Arc;
 
 use anyhow::{Context, bail};
 use channels::Secret;
@@ -10,36 +8,11 @@ use clap::Args;
 use ipnet::IpNet;
 use url::{Host, Url};
 
-use super::data::DataFolder;
 use super::first_run::ModelSettings;
 use super::https::Https;
 use super::sign_in::SignIn;
-use crate::domain::clock::Clock;
+use super::storage::Common;
 use crate::domain::limits::TrafficLimits;
-use crate::domain::vault::Vault;
-use crate::gateway::{Gateway, Parts};
-use crate::knowledge::read::Reader;
-use crate::net::Net;
-use crate::store::{Database, Files, Store};
-
-#[derive(Args, Clone)]
-pub struct Common {
-    /// The folder for the SQLite file, the key and attachments [default: sotto, in the user's data directory]
-    #[arg(long, env = "SOTTO_DATA", value_name = "FOLDER")]
-    pub data: Option<PathBuf>,
-    /// postgres://… for several nodes [default: SQLite in the data folder]
-    #[arg(long, env = "SOTTO_DATABASE_URL", hide_env_values = true, value_name = "URL")]
-    pub database_url: Option<Secret>,
-    /// 32 bytes in base64 that encrypt stored credentials [default: made once, and kept in the data folder]
-    #[arg(long, env = "SOTTO_SECRET_KEY", hide_env_values = true, value_name = "KEY")]
-    pub secret_key: Option<Secret>,
-    /// Private ranges that a workspace's URLs may reach
-    #[arg(long, env = "SOTTO_ALLOW_NETWORKS", value_name = "CIDR,…", value_parser = ranges, default_value = "", hide_default_value = true)]
-    pub allow_networks: Ranges,
-    /// The `sotto` program, where the gateway runs inside another one
-    #[arg(long, hide = true)]
-    pub program: Option<PathBuf>,
-}
 
 #[derive(Args, Clone)]
 pub struct Serve {
@@ -79,7 +52,7 @@ pub struct PublicAddress {
 #[derive(Clone)]
 pub struct Ranges(pub Vec<IpNet>);
 
-fn ranges(list: &str) -> Result<Ranges, String> {
+pub(super) fn ranges(list: &str) -> Result<Ranges, String> {
     let range = |text: &str| text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from)).ok();
     let texts = list.split(',').map(str::trim).filter(|text| !text.is_empty());
     texts
@@ -91,51 +64,6 @@ fn ranges(list: &str) -> Result<Ranges, String> {
 /// An empty variable counts as not set, since that is what container files pass for one.
 pub(super) fn given(secret: Option<&Secret>) -> Option<&str> {
     secret.map(|secret| secret.expose().trim()).filter(|text| !text.is_empty())
-}
-
-impl Common {
-    pub async fn open(&self) -> anyhow::Result<Arc<Gateway>> {
-        Gateway::open(self.parts(&[]).await?).await
-    }
-
-    pub(super) fn is_sqlite(&self) -> bool {
-        given(self.database_url.as_ref()).is_none()
-    }
-
-    pub(super) fn folder(&self) -> anyhow::Result<DataFolder> {
-        DataFolder::open(self.data.clone())
-    }
-
-    /// With the system's clock and the default limits. `trusted` are the providers that the environment names.
-    pub(super) async fn parts(&self, trusted: &[Url]) -> anyhow::Result<Parts> {
-        let vault = match given(self.secret_key.as_ref()) {
-            Some(key) => Vault::new(key)?,
-            None => Vault::new(&self.folder()?.key()?)?,
-        };
-        let database = match given(self.database_url.as_ref()) {
-            Some(url) => {
-                Database::postgres(url).context("SOTTO_DATABASE_URL must look like postgres://USER:PASSWORD@HOST/DATABASE")?
-            }
-            None => Database::Sqlite(self.folder()?.database()?),
-        };
-        let (store, net) = (Store::open(database).await?, Net::new(&self.allow_networks.0, trusted)?);
-        let files = Files::in_folder(&self.folder()?.folder("attachments")?)?;
-        Ok(Parts {
-            store,
-            files,
-            vault,
-            net,
-            clock: Clock::default(),
-            limits: TrafficLimits::DEFAULT,
-            public_url: None,
-            mailer: None,
-            reader: self.reader()?,
-        })
-    }
-
-    pub(super) fn reader(&self) -> std::io::Result<Reader> {
-        self.program.clone().map_or_else(std::env::current_exe, Ok).map(Reader)
-    }
 }
 
 impl PublicAddress {

@@ -31,6 +31,13 @@ pub enum Task {
     PostRun(RunId),
 }
 
+impl Task {
+    /// Whether nobody outside would notice it being done again.
+    pub fn may_repeat(&self) -> bool {
+        matches!(self, Self::Media(_) | Self::Erase(_) | Self::Import(_) | Self::Embed)
+    }
+}
+
 /// Makes one attachment ready for staff and for models.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct MediaTask {

@@ -93,7 +93,10 @@ impl Gateway {
         let providers = setup.providers.iter().filter_map(|(key, settings)| {
             let kept = before.as_ref().filter(|before| before.setup.providers.get(key) == Some(settings));
             let kept = kept.and_then(|before| before.providers.get(key).cloned());
-            Some((key.clone(), kept.or_else(|| Some(providers::connect(setup::Provider::parse(settings).ok()?, &self.net)))?))
+            Some((
+                key.clone(),
+                kept.or_else(|| Some(providers::connect(setup::Provider::parse(settings).ok()?, &self.net, &self.clock)))?,
+            ))
         });
         let channels = setup.channels.iter().filter_map(|(key, channel)| {
             let kept = before.as_ref().and_then(|before| before.channels.get(key)).filter(|kept| kept.setup == *channel).cloned();

@@ -79,12 +79,14 @@ impl Channel {
         self.adapter.as_ref()?.capabilities().window
     }
 
-    /// Waits until one more send is allowed.
-    pub(super) async fn pace(&self) {
+    /// Waits until one more send is allowed. Each of several nodes takes its share of the rate.
+    pub(super) async fn pace(&self, nodes: usize) {
         let Some(pace) = &self.pace else { return };
         let limiter = pace.lock().await;
-        while let Err(refusal) = limiter.check() {
-            tokio::time::sleep(refusal.wait_time_from(limiter.clock().now())).await;
+        for _ in 0..nodes {
+            while let Err(refusal) = limiter.check() {
+                tokio::time::sleep(refusal.wait_time_from(limiter.clock().now())).await;
+            }
         }
     }
 }

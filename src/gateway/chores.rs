@@ -39,8 +39,14 @@ where
 }
 
 async fn forget_expired(gateway: Arc<Gateway>) -> Result<()> {
-    gateway.anonymous.forget_idle();
-    let (now, sweeps) =
-        (gateway.clock.now(), [store::session::forget_expired, store::link::forget_expired, store::throttle::forget_expired]);
+    let (now, sweeps) = (
+        gateway.clock.now(),
+        [
+            store::session::forget_expired,
+            store::link::forget_expired,
+            store::throttle::forget_expired,
+            store::rate::forget_expired,
+        ],
+    );
     gateway.store.write(move |c| sweeps.iter().try_for_each(|sweep| sweep(c, now))).await
 }

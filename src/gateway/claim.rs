@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::catalog::Workspace;
+use super::live::News;
 use super::thread::{self, Route};
 use super::{Tx, turn};
 use crate::domain::calendar::Month;
@@ -41,7 +42,10 @@ pub struct Claimed {
 pub(super) fn if_waiting(tx: &mut Tx<'_>, conversation: &mut Conversation, route: Route) -> Result<()> {
     // Those that have waited longer go first.
     if conversation.waits() && (tx.gateway.turns.has_backlog(conversation.workspace) || !admit(tx, conversation, route)?) {
-        tx.after_commit(|gateway| gateway.wake.notify_one());
+        tx.after_commit(|gateway| {
+            gateway.wake.notify_one();
+            gateway.live.tell(|| News::Work);
+        });
     }
     Ok(())
 }

@@ -11,6 +11,7 @@ use super::subscriptions::Subscriptions;
 use super::thread::Route;
 use super::{Gateway, Tx, claim, jobs, outbox};
 use crate::domain::id::WorkspaceId;
+use crate::store::node::Claim;
 use crate::store::{self, Result};
 
 const TICK: Duration = Duration::from_millis(500);
@@ -94,14 +95,18 @@ async fn start_sends(gateway: &Arc<Gateway>) -> Result<()> {
 pub(super) async fn release_stray_claims(gateway: &Arc<Gateway>) -> Result<()> {
     let node = gateway.node;
     // Claims are read first: a node that made one of them had told of itself before.
-    let claims = gateway.store.read(store::node::claims).await?;
-    // On SQLite a file lock keeps other nodes out.
-    let living =
-        if gateway.store.is_shared() { gateway.store.write(move |c| store::node::heartbeat(c, node)).await? } else { vec![node] };
+    let (claims, known) = gateway.store.read(|c| Ok((store::node::claims(c)?, store::node::known(c)?))).await?;
     let is_held = |claim| [&gateway.turns, &gateway.sends, &gateway.jobs].iter().any(|slots| slots.holds(claim));
+    // On SQLite a file lock keeps other nodes out, and none is known.
     let strays =
-        claims.into_iter().filter(|(holder, claim)| if *holder == node { !is_held(*claim) } else { !living.contains(holder) });
-    join_all(strays.map(|(_, claim)| gateway.store.write(move |c| store::node::release(c, claim)))).await.into_iter().collect()
+        claims.into_iter().filter(|(holder, claim)| if *holder == node { !is_held(*claim) } else { !known.contains(holder) });
+    let release = |claim| {
+        move |tx: &mut Tx<'_>| match claim {
+            Claim::Send { part, attempt } => outbox::release(tx, part, attempt),
+            _ => store::node::release(tx.c, claim),
+        }
+    };
+    join_all(strays.map(|(_, claim)| gateway.change(release(claim)))).await.into_iter().collect()
 }
 
 async fn call_people_for_unconfirmed(gateway: &Arc<Gateway>) -> Result<()> {

@@ -9,6 +9,7 @@ pub mod channel;
 mod chores;
 mod claim;
 pub mod closing;
+mod cluster;
 mod dispatch;
 mod embedding;
 mod ending;
@@ -28,6 +29,7 @@ pub mod mail;
 mod media;
 pub mod metrics;
 mod outbox;
+mod restored;
 pub mod review;
 pub mod schedule;
 pub mod search;
@@ -52,17 +54,17 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use url::Url;
 
-use self::anonymous::Anonymous;
 pub use self::anonymous::subscriber;
 use self::catalog::Catalog;
 pub use self::change::Tx;
+use self::cluster::Cluster;
 use self::live::Live;
 use self::metrics::Metrics;
 use self::slots::Slots;
-use crate::domain::clock::Clock;
+use crate::domain::clock::{Clock, Timestamp};
 use crate::domain::id::NodeId;
 use crate::domain::limits::{MOST_SECONDS, TrafficLimits};
-use crate::domain::vault::{Signer, Vault};
+use crate::domain::vault::{Keys, Signer, Vault};
 use crate::knowledge::read::Reader;
 use crate::net::{Mailer, Net};
 use crate::store::{self, Files, Store};
@@ -78,7 +80,7 @@ const METRICS_PATIENCE: Duration = Duration::from_secs(1);
 pub struct Parts {
     pub store: Store,
     pub files: Files,
-    pub vault: Vault,
+    pub keys: Keys,
     pub net: Net,
     pub clock: Clock,
     pub limits: TrafficLimits,
@@ -92,6 +94,7 @@ pub struct Gateway {
     pub files: Files,
     pub vault: Vault,
     pub signer: Signer,
+    pub recovery_key: channels::Secret,
     pub net: Net,
     pub clock: Clock,
     pub limits: TrafficLimits,
@@ -104,7 +107,8 @@ pub struct Gateway {
     mailer: Option<Mailer>,
     reader: Reader,
     node: NodeId,
-    anonymous: Anonymous,
+    cluster: Cluster,
+    restored_at: Option<Timestamp>,
     turns: Arc<Slots>,
     sends: Arc<Slots>,
     jobs: Arc<Slots>,
@@ -123,10 +127,8 @@ pub struct Running {
 impl Gateway {
     /// It can change the database at once, and takes up no waiting work before [`Self::start`].
     pub async fn open(
-        Parts { store, files, vault, net, clock, limits, public_url, mailer, reader }: Parts,
+        Parts { store, files, keys, net, clock, limits, public_url, mailer, reader }: Parts,
     ) -> anyhow::Result<Arc<Self>> {
-        let signer_vault = vault.clone();
-        let signer = store.write(move |c| store::workspace::signer(c, &signer_vault)).await?;
         let wake = Arc::new(Notify::new());
         Ok(Arc::new(Self {
             catalog: Catalog::default(),
@@ -134,7 +136,11 @@ impl Gateway {
             metrics: Metrics::new()?,
             stopping: CancellationToken::new(),
             node: NodeId::generate(),
-            anonymous: Anonymous::new(&limits),
+            cluster: Cluster::default(),
+            restored_at: store.read(store::installation::last_restore).await?,
+            vault: keys.vault()?,
+            signer: keys.signer()?,
+            recovery_key: keys.recovery.into(),
             turns: Slots::new(limits.concurrent_turns, wake.clone()),
             sends: Slots::new(CONCURRENT_SENDS, wake.clone()),
             jobs: Slots::new(CONCURRENT_JOBS, wake.clone()),
@@ -142,8 +148,6 @@ impl Gateway {
             runtime: Handle::current(),
             store,
             files,
-            vault,
-            signer,
             net,
             clock,
             limits,
@@ -156,10 +160,13 @@ impl Gateway {
 
     pub async fn start(self: &Arc<Self>) -> store::Result<Running> {
         self.refresh().await?;
+        self.settle_restore().await?;
         // Other nodes must know this one before it claims anything.
+        cluster::beat(self).await?;
         dispatch::release_stray_claims(self).await?;
         [&self.turns, &self.sends, &self.jobs].into_iter().for_each(|slots| slots.set_open(true));
         let mut loops = vec![tokio::spawn(dispatch::run(self.clone())), tokio::spawn(dispatch::keep_house(self.clone()))];
+        loops.extend(cluster::start(self));
         loops.extend(chores::start(self));
         Ok(Running { gateway: self.clone(), loops })
     }

@@ -3,7 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use opentelemetry::trace::{TraceContextExt, TraceId};
 use tokio::task::JoinHandle;
+use tracing::Instrument;
+use tracing::field::{Empty, display};
+use tracing_opentelemetry::OpenTelemetrySpanExt;
 
 use super::Gateway;
 use super::acts::Manner;
@@ -45,8 +49,16 @@ pub fn run_detached(gateway: &Arc<Gateway>, claimed: Claimed) -> JoinHandle<Resu
     gateway.spawn(async move { run(&inner, claimed).await })
 }
 
-/// Returns the reply.
+/// Returns the reply. All that it logs has one trace id, which is OpenTelemetry's where that is on.
 async fn run(gateway: &Arc<Gateway>, claimed: Claimed) -> Result<Option<Message>, Suspended> {
+    let Claimed { workspace, conversation: Conversation { id, turn, .. }, .. } = &claimed;
+    let span = tracing::error_span!(parent: None, "turn", workspace = workspace.slug, conversation = %id, turn, trace_id = Empty);
+    let exported = Some(span.context().span().span_context().trace_id()).filter(|id| *id != TraceId::INVALID);
+    span.record("trace_id", display(exported.unwrap_or_else(|| fastrand::u128(..).into())));
+    work(gateway, claimed).instrument(span).await
+}
+
+async fn work(gateway: &Arc<Gateway>, claimed: Claimed) -> Result<Option<Message>, Suspended> {
     let Claimed { workspace, conversation, route, plan, case, steps, crashes, limited_until, is_past_cap, is_asked } = claimed;
     let case = with_media(gateway, &conversation, case).await;
     let case = case.inspect_err(|error| tracing::warn!(%error, "attachments could not be loaded")).ok().ok_or(Suspended)?;
@@ -66,8 +78,10 @@ async fn run(gateway: &Arc<Gateway>, claimed: Claimed) -> Result<Option<Message>
             .await?;
         if let Committed::Ended(_) = committed {
             gateway.metrics.count_turn(&ending, gateway.clock.instant() - start);
-            if ending.outcome == Outcome::Fallback {
-                tracing::warn!(conversation = %conversation.id, limit = ending.limit.map(<&str>::from), "a turn ended in the fallback reply");
+            let (limit, ms) = (ending.limit.map(<&str>::from), gateway.clock.millis_since(start));
+            match ending.outcome {
+                Outcome::Fallback => tracing::warn!(limit, ms, "a turn ended in the fallback reply"),
+                outcome => tracing::info!(%outcome, limit, ms, "a turn ended"),
             }
         }
         Ok(committed)

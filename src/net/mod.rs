@@ -115,9 +115,16 @@ pub fn cause<'a>(error: &'a (dyn std::error::Error + 'static)) -> &'a (dyn std::
 
 /// Verifies servers against the system's roots.
 pub fn tls() -> Result<ClientConfig, rustls::Error> {
-    let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
-    Ok(ClientConfig::builder_with_provider(provider)
-        .with_safe_default_protocol_versions()?
-        .with_platform_verifier()?
-        .with_no_client_auth())
+    Ok(tls_builder()?.with_platform_verifier()?.with_no_client_auth())
+}
+
+pub fn tls_with_roots(roots: Vec<rustls::pki_types::CertificateDer<'static>>) -> Result<ClientConfig, rustls::Error> {
+    let mut store = rustls::RootCertStore::empty();
+    store.add_parsable_certificates(roots);
+    Ok(tls_builder()?.with_root_certificates(store).with_no_client_auth())
+}
+
+fn tls_builder() -> Result<rustls::ConfigBuilder<ClientConfig, rustls::WantsVerifier>, rustls::Error> {
+    ClientConfig::builder_with_provider(Arc::new(rustls::crypto::aws_lc_rs::default_provider()))
+        .with_safe_default_protocol_versions()
 }

@@ -1,6 +1,7 @@
 //! The models that a turn calls, behind one small trait.
 
 mod anthropic;
+mod breaker;
 pub mod builtin;
 mod chat;
 mod embedding;
@@ -22,6 +23,7 @@ pub use self::failure::Failure;
 pub use self::listing::list_models;
 pub use self::tool_call::ToolCall;
 pub use self::transcription::transcribe;
+use crate::domain::clock::Clock;
 use crate::domain::knowledge::Citation;
 use crate::domain::receipt::Usage;
 use crate::domain::review::Review;
@@ -34,13 +36,14 @@ pub trait Provider: Send + Sync {
     async fn complete(&self, request: &Request<'_>) -> Result<Completion, Failure>;
 }
 
-pub fn connect(settings: setup::Provider, net: &Net) -> Arc<dyn Provider> {
-    match settings.kind {
+pub fn connect(settings: setup::Provider, net: &Net, clock: &Clock) -> Arc<dyn Provider> {
+    let inner: Arc<dyn Provider> = match settings.kind {
         Dialect::ChatCompletions => Arc::new(chat::Chat::new(settings, net)),
         Dialect::Anthropic => Arc::new(anthropic::Anthropic::new(settings, net)),
         Dialect::Gemini => Arc::new(gemini::Gemini::new(settings, net)),
         Dialect::Responses => Arc::new(responses::Responses::new(settings, net)),
-    }
+    };
+    Arc::new(breaker::Breaker::new(inner, clock.clone()))
 }
 
 /// Stands in for a provider that is gone, or whose settings can't be read.

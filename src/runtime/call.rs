@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use tokio::time::Instant;
+use tracing::Instrument;
 
 use super::budget::Hold;
 use super::crew::Seat;
@@ -63,7 +64,8 @@ impl<'a> Caller<'a> {
         let start = self.clock.instant();
         // A model that hangs must leave time for the second.
         let deadline = if second.is_some() { start + (self.deadline - start) / 2 } else { self.deadline };
-        let result = self.clock.before(deadline, provider.complete(&request)).await;
+        let span = tracing::debug_span!("model", agent, model = full_model);
+        let result = self.clock.before(deadline, provider.complete(&request)).instrument(span).await;
         let usage = result.as_ref().and_then(|result| result.as_ref().ok()?.usage);
         // A call that reports nothing, or whose answer was lost, may have been billed in full.
         let tokens = match (&result, usage) {

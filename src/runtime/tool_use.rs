@@ -34,6 +34,7 @@ enum Deed<'a> {
 
 impl<'a> Bench<'a> {
     /// Returns the use as recorded, and what the contact wrote meanwhile.
+    #[tracing::instrument(level = "debug", name = "tool", skip_all, fields(agent = self.seat.agent, tool = call.name))]
     pub async fn run(self, mut call: Invocation) -> Result<(ToolUse, Vec<Message>), Suspended> {
         let (start, mut passages) = (self.clock.instant(), Vec::<Citation>::new());
         let (state, result) = match self.read(&mut call) {

@@ -21,7 +21,9 @@ const POSTGRES_WRITERS: usize = 8;
 pub struct Store {
     writes: mpsc::Sender<Box<dyn Job>>,
     reads: mpsc::Sender<Box<dyn Job>>,
-    is_shared: bool,
+    /// A heartbeat must not wait behind a crowd of other writes.
+    ahead: mpsc::Sender<Box<dyn Job>>,
+    pub database: Database,
 }
 
 impl Store {
@@ -29,10 +31,12 @@ impl Store {
     pub async fn open(database: Database) -> Result<Self> {
         let is_shared = matches!(database, Database::Postgres(..));
         let (writers, batch) = if is_shared { (POSTGRES_WRITERS, 1) } else { (1, SQLITE_BATCH) };
+        let writes = start_workers(&database, writers, batch, Worker::write)?;
         let store = Self {
-            writes: start_workers(&database, writers, batch, Worker::write)?,
+            ahead: if is_shared { start_workers(&database, 1, 1, Worker::write)? } else { writes.clone() },
             reads: start_workers(&database, READERS, 1, Worker::read)?,
-            is_shared,
+            writes,
+            database,
         };
         store.write(migrate::run).await?;
         Ok(store)
@@ -40,7 +44,16 @@ impl Store {
 
     /// Whether other nodes may be using this database.
     pub fn is_shared(&self) -> bool {
-        self.is_shared
+        matches!(self.database, Database::Postgres(..))
+    }
+
+    /// Whether new work should be turned away, so that what is under way can finish.
+    pub fn is_backed_up(&self) -> bool {
+        self.writes.capacity() < QUEUE_LENGTH / 2
+    }
+
+    pub async fn write_ahead<T: Send + 'static>(&self, work: impl FnOnce(&mut Conn) -> Result<T> + Send + 'static) -> Result<T> {
+        submit(&self.ahead, work).await
     }
 
     /// Runs `work` atomically, and returns once it is on disk.

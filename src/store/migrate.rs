@@ -1,16 +1,40 @@
-use diesel::dsl::max;
+use diesel::dsl::{max, sql};
 use diesel::insert_into;
 use diesel::prelude::*;
+use diesel::sql_types::Bool;
 
 use super::schema::migrations;
 use super::{Conn, Error, Result, big};
 
 /// Each has what both databases run, then what only SQLite does, and what only PostgreSQL does.
-const MIGRATIONS: &[[&str; 3]] = &[[
-    include_str!("../../migrations/0001_initial.sql"),
-    include_str!("../../migrations/0001_search.sqlite.sql"),
-    include_str!("../../migrations/0001_search.postgres.sql"),
-]];
+const MIGRATIONS: &[[&str; 3]] = &[
+    [
+        include_str!("../../migrations/0001_initial.sql"),
+        include_str!("../../migrations/0001_search.sqlite.sql"),
+        include_str!("../../migrations/0001_search.postgres.sql"),
+    ],
+    [include_str!("../../migrations/0002_operations.sql"), "", ""],
+];
+
+pub fn known() -> i64 {
+    big(MIGRATIONS.len())
+}
+
+/// 0 for an empty database. It is an error if this program is too old for it.
+pub fn version(c: &mut Conn) -> Result<i64> {
+    let exists = match c {
+        Conn::Sqlite(_) => "EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'migrations')",
+        Conn::Pg(_) => "to_regclass('migrations') IS NOT NULL",
+    };
+    if !q!(c, diesel::select(sql::<Bool>(exists)).get_result::<bool>(c))? {
+        return Ok(0);
+    }
+    check(q!(c, migrations::table.select(max(migrations::version)).get_result::<Option<i64>>(c))?.unwrap_or(0))
+}
+
+pub fn check(found: i64) -> Result<i64> {
+    if found > known() { Err(Error::NewerSchema { found, known: known() }) } else { Ok(found) }
+}
 
 /// Runs inside one transaction, so a failed upgrade leaves the old schema whole.
 pub(super) fn run(c: &mut Conn) -> Result<()> {
@@ -23,11 +47,7 @@ pub(super) fn run(c: &mut Conn) -> Result<()> {
         }
     };
     c.run_sql("CREATE TABLE IF NOT EXISTS migrations (version BIGINT PRIMARY KEY)")?;
-    let found = q!(c, migrations::table.select(max(migrations::version)).get_result::<Option<i64>>(c))?.unwrap_or(0);
-    let known = big(MIGRATIONS.len());
-    if found > known {
-        return Err(Error::NewerSchema { found, known });
-    }
+    let found = version(c)?;
     for (version, [sql, sqlite, postgres]) in (1..).zip(MIGRATIONS).filter(|(version, _)| *version > found) {
         c.run_sql(&sql.replace(" CLUSTERED;", clustered))?;
         c.run_sql(if matches!(c, Conn::Sqlite(_)) { sqlite } else { postgres })?;

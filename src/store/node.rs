@@ -15,7 +15,7 @@ use crate::domain::id::{ChannelId, ConversationId, JobId, NodeId};
 
 /// Shorter, and a pause in the database makes healthy nodes lose their work.
 /// Longer, and customers wait that much more after a crash.
-const SILENCE: Duration = Duration::from_secs(10);
+pub const SILENCE: Duration = Duration::from_secs(10);
 
 /// One holding of a turn, a send or a job. It names the holding, so releasing it does nothing once it has changed hands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -25,21 +25,33 @@ pub enum Claim {
     Job { id: JobId, attempt: i64 },
 }
 
-/// Renews this node's heartbeat, forgets the nodes that fell silent, and returns the living ones.
-pub fn heartbeat(c: &mut Conn, node: NodeId) -> Result<Vec<NodeId>> {
+/// Renews this node's heartbeat, and returns how many nodes there are. A judge also forgets those that fell silent.
+pub fn heartbeat(c: &mut Conn, node: NodeId, is_judge: bool) -> Result<usize> {
+    let now = clock(c)?;
+    let seen = nodes::seen_at.eq(now);
+    q!(c, insert_into(nodes::table).values((nodes::id.eq(node), seen)).on_conflict(nodes::id).do_update().set(seen).execute(c))?;
+    if is_judge {
+        q!(c, delete(nodes::table.filter(nodes::seen_at.le(now.minus(SILENCE)))).execute(c))?;
+    }
+    living(c)
+}
+
+pub fn living(c: &mut Conn) -> Result<usize> {
+    let recent = nodes::table.filter(nodes::seen_at.gt(clock(c)?.minus(SILENCE)));
+    Ok(q!(c, recent.select(nodes::id).load::<NodeId>(c))?.len())
+}
+
+/// Those that have neither left nor been judged silent.
+pub fn known(c: &mut Conn) -> Result<Vec<NodeId>> {
+    Ok(q!(c, nodes::table.select(nodes::id).load(c))?)
+}
+
+fn clock(c: &mut Conn) -> Result<Timestamp> {
     let clock = match c {
         Conn::Sqlite(_) => "CAST(unixepoch('subsec') * 1000 AS BIGINT)",
         Conn::Pg(_) => "CAST(extract(epoch FROM clock_timestamp()) * 1000 AS BIGINT)",
     };
-    let now: Timestamp = q!(c, select(sql::<BigInt>(clock)).get_result(c))?;
-    let seen = nodes::seen_at.eq(now);
-    q!(c, insert_into(nodes::table).values((nodes::id.eq(node), seen)).on_conflict(nodes::id).do_update().set(seen).execute(c))?;
-    let all: Vec<(NodeId, Timestamp)> = q!(c, nodes::table.load(c))?;
-    let (living, silent): (Vec<_>, Vec<_>) = all.into_iter().partition(|(_, seen)| now.since(*seen) < SILENCE);
-    for (node, seen) in silent {
-        q!(c, delete(nodes::table.find(node).filter(nodes::seen_at.eq(seen))).execute(c))?;
-    }
-    Ok(living.into_iter().map(|(node, _)| node).collect())
+    Ok(q!(c, select(sql::<BigInt>(clock)).get_result(c))?)
 }
 
 /// Lets the other nodes take over at once.

@@ -4,7 +4,9 @@ diesel::table! {
     installation (id) {
         id -> BigInt,
         revision -> BigInt,
-        signing_key -> Binary,
+        keys -> Binary,
+        restored_at -> Nullable<BigInt>,
+        is_unsettled -> Bool,
     }
 }
 
@@ -555,6 +557,23 @@ diesel::table! {
         workspace_id -> Binary,
         month -> BigInt,
         percent -> BigInt,
+    }
+}
+
+diesel::table! {
+    rates (key) {
+        key -> Binary,
+        full_at -> BigInt,
+    }
+}
+
+diesel::table! {
+    backups (id) {
+        id -> BigInt,
+        due_at -> Nullable<BigInt>,
+        made_at -> Nullable<BigInt>,
+        trouble -> Nullable<Text>,
+        keeper -> Nullable<Binary>,
     }
 }
 

@@ -1,12 +1,9 @@
-//! Workspaces, and the one row that the whole installation shares.
-
 use diesel::prelude::*;
 use diesel::{insert_into, update};
 
 use super::schema::{installation, workspaces};
 use super::{Conn, Result};
 use crate::domain::id::WorkspaceId;
-use crate::domain::vault::{Signer, Vault, random_bytes};
 
 #[derive(Debug, Clone, Queryable, Insertable)]
 #[diesel(table_name = workspaces)]
@@ -22,14 +19,6 @@ impl Workspace {
     pub fn is_unedited_sample(&self) -> bool {
         self.sample_revision == Some(self.revision)
     }
-}
-
-/// Makes the signing key on first use. Failing to open it later shows that the secret key is wrong.
-pub fn signer(c: &mut Conn, vault: &Vault) -> Result<Signer> {
-    let row = (installation::id.eq(1), installation::revision.eq(0), installation::signing_key.eq(vault.seal(&random_bytes())?));
-    q!(c, insert_into(installation::table).values(row).on_conflict_do_nothing().execute(c))?;
-    let sealed: Vec<u8> = q!(c, installation::table.select(installation::signing_key).get_result(c))?;
-    Ok(Signer::new(&vault.open(&sealed)?)?)
 }
 
 /// Starts a change to a set-up. Other changes wait for this transaction, so revisions commit in order.

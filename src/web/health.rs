@@ -1,3 +1,4 @@
+use std::num::NonZeroU32;
 use std::time::Duration;
 
 use actix_web::http::StatusCode;
@@ -6,8 +7,11 @@ use actix_web::{HttpRequest, HttpResponse};
 
 use super::error::{HttpError, HttpResult};
 use super::{Route, Site, request};
+use crate::domain::clock::DAY;
 use crate::store;
 
+/// More than ever come, so that each of them changes its row.
+const PROBES_PER_DAY: NonZeroU32 = NonZeroU32::new(80_000_000).unwrap();
 const READY_WITHIN: Duration = Duration::from_secs(2);
 
 pub(super) fn routes() -> Vec<Route> {
@@ -19,9 +23,11 @@ async fn ready(site: Data<Site>) -> HttpResult<&'static str> {
     if site.gateway.stopping.is_cancelled() {
         return Err(unready("the gateway is stopping"));
     }
-    let answer =
-        tokio::time::timeout(READY_WITHIN, site.gateway.store.read(|c| store::workspace::changed_since(c, i64::MAX))).await;
-    matches!(answer, Ok(Ok(_))).then_some("ok\n").ok_or_else(|| unready("the database does not answer"))
+    // A full disk still reads, so this writes.
+    let now = site.gateway.clock.now();
+    let probe = site.gateway.store.write(move |c| store::rate::take(c, "ready", PROBES_PER_DAY, DAY, now));
+    let is_ready = !site.gateway.store.is_backed_up() && matches!(tokio::time::timeout(READY_WITHIN, probe).await, Ok(Ok(_)));
+    is_ready.then_some("ok\n").ok_or_else(|| unready("the database takes no writes"))
 }
 
 async fn metrics(request: HttpRequest, site: Data<Site>) -> HttpResult<HttpResponse> {

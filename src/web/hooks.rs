@@ -1,12 +1,15 @@
 //! Platforms' webhooks.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use actix_web::http::StatusCode;
 use actix_web::http::header::{self, HeaderMap};
 use actix_web::web::{self, Data, Payload};
 use actix_web::{HttpRequest, HttpResponse};
 use channels::{Adapter, Event, Hook, Unverified};
+use futures_util::TryStreamExt;
+use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::error::{HttpError, HttpResult};
 use super::{Route, Site, request};
@@ -15,6 +18,10 @@ use crate::gateway::intake;
 
 /// A larger body is read on a thread of its own, so that it holds up no other request.
 const SMALL_BODY_BYTES: usize = 16 << 10;
+
+const BODY_TIME: Duration = Duration::from_secs(60);
+/// For all bodies that are not stored yet, in bytes.
+static ROOM: Semaphore = Semaphore::const_new(256 << 20);
 
 pub(super) fn routes() -> Vec<Route> {
     let path = "/hooks/{workspace}/{channel}";
@@ -34,8 +41,8 @@ async fn receive(request: HttpRequest, payload: Payload, site: Data<Site>) -> Ht
         return Err(HttpError::too_large(most));
     }
     adapter.admit(&|name| request.headers().get(name).map(|value| value.as_bytes())).map_err(forbidden)?;
-    let body =
-        payload.to_bytes_limited(most).await.ok().ok_or_else(|| HttpError::too_large(most))?.map_err(HttpError::bad_request)?;
+    let body = tokio::time::timeout(BODY_TIME, read_body(payload, most)).await;
+    let (body, _room) = body.ok().ok_or_else(|| HttpError::new(StatusCode::REQUEST_TIMEOUT, "the body came too slowly"))??;
 
     let workspace = request::workspace(&request)?;
     let shares_hook = |other: &&Arc<Channel>| {
@@ -55,6 +62,22 @@ async fn receive(request: HttpRequest, payload: Payload, site: Data<Site>) -> Ht
         intake::receive(gateway, &channel, events, None).await?;
     }
     Ok(HttpResponse::Ok().finish())
+}
+
+async fn read_body(mut payload: Payload, most: usize) -> HttpResult<(Vec<u8>, SemaphorePermit<'static>)> {
+    let take = |bytes: usize| {
+        ROOM.try_acquire_many(bytes.try_into().unwrap_or(u32::MAX))
+            .map_err(|error| HttpError::internal(format!("too many webhooks wait: {error}")))
+    };
+    let (mut body, mut room) = (Vec::new(), take(0)?);
+    while let Some(chunk) = payload.try_next().await.map_err(HttpError::bad_request)? {
+        if body.len() + chunk.len() > most {
+            return Err(HttpError::too_large(most));
+        }
+        room.merge(take(chunk.len())?);
+        body.extend_from_slice(&chunk);
+    }
+    Ok((body, room))
 }
 
 type Deliveries = Vec<(Arc<Channel>, Vec<Event>)>;

@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::support::files;
 
 const LAYERS: &[&str] =
-    &["cli", "web", "actions", "gateway", "runtime", "providers", "knowledge", "tools", "store", "net", "domain"];
+    &["cli", "web", "actions", "backup", "gateway", "runtime", "providers", "knowledge", "tools", "store", "net", "domain"];
 
 #[test]
 fn no_layer_imports_from_above() {

@@ -99,9 +99,7 @@ async fn after_a_crash_in_mid_call_it_is_not_repeated_until_a_person_says_so() {
     let (mut app, shop) = TestApp::with_shop().await;
     asks_for_refund(&app).await;
     let decision = format!("/reviews/{}/decision", app.reviews().await[0]["id"].as_str().unwrap());
-    app.stop().await;
-    let process = app.home.serve(&[("SOTTO_ALLOW_NETWORKS", "127.0.0.1")], false);
-    app.staff.url = format!("{}/api/v1/acme", process.url.trim_end_matches('/'));
+    let process = app.as_process(&[]).await;
     shop.script("/refunds", [Answer::never()]);
     app.staff.post(&decision, json!({ "verdict": "approve" })).await.ok();
     shop.called("/refunds", 1).await;

@@ -19,7 +19,7 @@ fn add_workspace(c: &mut Conn, slug: &str) -> store::Result<WorkspaceId> {
 async fn open(home: &Home) -> Store {
     let store = Store::open(home.database()).await.unwrap();
     let vault = sotto::domain::vault::Vault::new(&("A".repeat(43) + "=")).unwrap();
-    store.write(move |c| store::workspace::signer(c, &vault)).await.unwrap();
+    store.write(move |c| store::installation::open_keys(c, &vault)).await.unwrap();
     store
 }
 

@@ -59,6 +59,7 @@ impl Adapter for Email {
             window: None,
             polls: self.mailbox.is_some(),
             shares_hook: false,
+            reports_sends: false,
             is_mail: true,
         }
     }

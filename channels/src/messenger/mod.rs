@@ -94,6 +94,7 @@ impl Adapter for Messenger {
             window: Some(Window { for_team: WINDOW, for_people, reopens: false }),
             polls: false,
             shares_hook: true,
+            reports_sends: true,
             is_mail: false,
         }
     }

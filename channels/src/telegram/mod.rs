@@ -85,6 +85,7 @@ impl Adapter for Telegram {
             window: None,
             polls: self.webhook_secret.is_none(),
             shares_hook: false,
+            reports_sends: false,
             is_mail: false,
         }
     }

@@ -97,6 +97,7 @@ impl Adapter for WhatsApp {
             window: Some(Window { for_team: WINDOW, for_people: WINDOW, reopens: self.settings.template.is_some() }),
             polls: false,
             shares_hook: true,
+            reports_sends: true,
             is_mail: false,
         }
     }

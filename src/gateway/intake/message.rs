@@ -12,11 +12,12 @@ use crate::domain::message::{Author, Message};
 use crate::gateway::channel::Channel;
 use crate::gateway::outbox::window;
 use crate::gateway::thread::{self, Route};
-use crate::gateway::{Tx, claim, hand_off, verification};
+use crate::gateway::{Tx, anonymous, claim, hand_off, verification};
 use crate::store::message::{Origin, Version};
 use crate::store::{self, Result};
 
 const ANSWERS_CHAT: &str = "A web chat's visitor has answered the reply that was mailed to them.";
+const BEFORE_RESTORE: &str = "This mail is older than the restore of a backup, and may have been answered already.";
 const LOST_ORIGINAL: &str = "The customer edited a message that the gateway does not have.";
 
 pub(super) struct Messages<'a> {
@@ -46,6 +47,13 @@ impl<'a> Messages<'a> {
             files.clear();
         } else if inbound.needs_original {
             inbound.for_people = Some(LOST_ORIGINAL);
+        }
+
+        // A restore sets a mailbox's position back, so its mails come again.
+        let is_polled_mail = channel.is_mail() && channel.adapter.as_ref().is_some_and(|adapter| adapter.capabilities().polls);
+        if is_polled_mail && inbound.sent_at.zip(tx.gateway.restored_at).is_some_and(|(sent, restored)| sent < restored.millis())
+        {
+            inbound.for_people = Some(BEFORE_RESTORE);
         }
 
         let thread = threading::thread_of(tx.c, channel, &identity, &inbound)?;
@@ -96,7 +104,7 @@ impl<'a> Messages<'a> {
     pub fn finish(&mut self, tx: &mut Tx<'_>) -> Result<()> {
         let Some((mut conversation, route)) = self.open.take() else { return Ok(()) };
         let anonymous = self.from.filter(|_| conversation.waits());
-        if let Some(wait) = anonymous.and_then(|address| tx.gateway.anonymous.count(self.channel.id, address)) {
+        if let Some(wait) = anonymous.map(|address| anonymous::count(tx, self.channel.id, address)).transpose()?.flatten() {
             conversation.limited_until = Some(tx.now + wait);
         }
         thread::watch_over(tx, &mut conversation)?;

@@ -8,6 +8,7 @@ pub mod threading;
 
 use std::net::IpAddr;
 use std::sync::Arc;
+use std::time::Duration;
 
 use channels::Event;
 use futures_util::{StreamExt, TryStreamExt, stream};
@@ -18,14 +19,19 @@ use self::message::Messages;
 use super::channel::Channel;
 use super::outbox::{reports, window};
 use super::{Gateway, Tx};
-use crate::store::{self, Result};
+use crate::store::{self, Error, Result};
 
 const FILES_AT_ONCE: usize = 8;
+/// The sender tries again, and a repeat is dropped.
+const PATIENCE: Duration = Duration::from_secs(15);
 
 /// `from` is the network address of an anonymous sender.
 pub async fn receive(gateway: &Arc<Gateway>, channel: &Arc<Channel>, events: Vec<Event>, from: Option<IpAddr>) -> Result<()> {
     if events.is_empty() {
         return Ok(());
+    }
+    if gateway.store.is_backed_up() {
+        return Err(Error::Unavailable("too many writes wait".to_owned()));
     }
     // Files come first, so that no row names one that is not on disk.
     let arrivals: Vec<_> = events.into_iter().map(|event| Arrival::prepare(gateway, channel, event)).collect();
@@ -33,7 +39,8 @@ pub async fn receive(gateway: &Arc<Gateway>, channel: &Arc<Channel>, events: Vec
     // Each sender's messages start one turn. The order also keeps two batches from waiting for each other's locks.
     arrivals.sort_by(|one, other| one.address().cmp(&other.address()));
     let channel = channel.clone();
-    gateway.change(move |tx| store_all(tx, &channel, arrivals, from)).await
+    let stored = tokio::time::timeout(PATIENCE, gateway.change(move |tx| store_all(tx, &channel, arrivals, from))).await;
+    stored.unwrap_or_else(|_| Err(Error::Unavailable("it did not answer in time".to_owned())))
 }
 
 fn store_all(tx: &mut Tx<'_>, channel: &Arc<Channel>, arrivals: Vec<Arrival>, from: Option<IpAddr>) -> Result<()> {

@@ -20,6 +20,8 @@ use crate::store::node::Claim;
 use crate::store::outbox::{Body, Part};
 use crate::store::{self, Result};
 
+/// With the time that it takes to miss a node, a send still goes within 30 s.
+const WAIT_FOR_REPORT: Duration = Duration::from_secs(15);
 const RETRY_FOR: Duration = Duration::from_secs(24 * 60 * 60);
 
 pub(super) fn enqueue(
@@ -104,6 +106,20 @@ pub(super) fn claim_due(tx: &mut Tx<'_>, workspace: WorkspaceId, conversation: C
     let head = store::outbox::head(tx.c, conversation)?;
     let Some(mut head) = head.filter(|head| head.node_id.is_none() && head.due_at <= Some(tx.now)) else { return Ok(()) };
     claim(tx, &mut head);
+    store::outbox::save(tx.c, &head)
+}
+
+/// Frees a send whose node is gone. It may have left, so where the platform would say so, it waits for that before it goes again.
+pub(super) fn release(tx: &mut Tx<'_>, (conversation, seq, number): (ConversationId, i64, i64), attempt: i64) -> Result<()> {
+    let Some(found) = store::outbox::head(tx.c, conversation)? else { return Ok(()) };
+    store::conversation::lock(tx.c, found.workspace_id, conversation)?;
+    let is_meant = |head: &Part| (head.seq, head.part, head.attempts) == (seq, number, attempt) && head.node_id.is_some();
+    let Some(mut head) = store::outbox::head(tx.c, conversation)?.filter(is_meant) else { return Ok(()) };
+    let channel = tx.gateway.catalog.channel(head.workspace_id, head.channel_id);
+    if channel.is_some_and(|it| it.adapter.as_ref().is_some_and(|adapter| adapter.capabilities().reports_sends)) {
+        head.due_at = Some(tx.now + WAIT_FOR_REPORT);
+    }
+    head.node_id = None;
     store::outbox::save(tx.c, &head)
 }
 

@@ -71,7 +71,7 @@ pub fn echo(
 ) -> Result<bool> {
     let found = match store::outbox::named(tx.c, channel.id, reference, id)? {
         Some(part) => Some(part),
-        None => with_text(tx.c, channel, identity, text)?,
+        None => with_text(tx.c, channel, identity, id, text)?,
     };
     let Some(found) = found else { return Ok(false) };
     let (_, part) = lock(tx.c, &found)?;
@@ -82,7 +82,7 @@ pub fn echo(
 }
 
 /// Of several, one that is not confirmed yet.
-fn with_text(c: &mut Conn, channel: &Channel, identity: &Identity, text: &str) -> Result<Option<Part>> {
+fn with_text(c: &mut Conn, channel: &Channel, identity: &Identity, id: &str, text: &str) -> Result<Option<Part>> {
     let mut parts = Vec::new();
     for conversation in recent(c, channel, identity)? {
         parts.extend(store::outbox::tried(c, conversation.id, RECENT_PARTS)?);
@@ -93,14 +93,14 @@ fn with_text(c: &mut Conn, channel: &Channel, identity: &Identity, text: &str) -
     };
     let may_have_left =
         |part: &Part| part.node_id.is_some() || !matches!(part.delivery, Delivery::Failed | Delivery::Held | Delivery::Cancelled);
-    // A person may type the same words, so only a send whose id is not known can be meant.
-    let has_unknown_id = |part: &Part| part.platform_id.is_none() || part.attempts > 1;
+    // A person may type the same words, so only a send whose id is not known can be meant. The id may have been stored just now.
+    let has_unknown_id = |part: &Part| part.platform_id.as_ref().is_none_or(|known| known == id) || part.attempts > 1;
     Ok(parts
         .into_iter()
         .filter(may_have_left)
         .filter(has_unknown_id)
         .filter(says_it)
-        .min_by_key(|part| part.platform_id.is_some()))
+        .min_by_key(|part| (part.platform_id.as_deref() != Some(id), part.platform_id.is_some())))
 }
 
 /// Newest first.

@@ -16,6 +16,7 @@ use crate::gateway::{Gateway, health, media};
 use crate::store;
 use crate::store::outbox::{Body, Part};
 
+const FRESH_CLAIM: Duration = Duration::from_secs(2);
 const SETTLE_AGAIN_AFTER: Duration = Duration::from_millis(500);
 
 pub(super) async fn send(gateway: Arc<Gateway>, part: Part, _ticket: Ticket) {
@@ -47,6 +48,7 @@ async fn attempt(gateway: &Arc<Gateway>, part: &Part) -> Option<Result<String, S
         return Some(Err(SendError::Refused("automated replies were switched off before it left".to_owned())));
     }
     let standing = standing(gateway, channel, part).await.filter(|standing| *standing != Standing::Closed)?;
+    still_holds(gateway, part).await?;
     let result = deliver(gateway, adapter.as_ref(), part, standing == Standing::Late).await;
 
     let label = result.as_ref().map_or_else(SendError::name, |_| "sent");
@@ -64,15 +66,29 @@ async fn attempt(gateway: &Arc<Gateway>, part: &Part) -> Option<Result<String, S
 
 /// None if the part is no longer to be sent from here.
 async fn wait_for_pace(gateway: &Gateway, channel: &Channel, part: &Part) -> Option<()> {
-    let mut pace = std::pin::pin!(tokio::task::unconstrained(channel.pace()));
+    let mut pace = std::pin::pin!(tokio::task::unconstrained(channel.pace(gateway.cluster.nodes())));
     if pace.as_mut().now_or_never().is_some() {
         return Some(());
     }
     gateway.stopping.run_until_cancelled(pace).await?;
     // A person may have taken over meanwhile.
+    is_current(gateway, part).await
+}
+
+/// A node that was frozen or cut off may have lost the part to another.
+async fn still_holds(gateway: &Gateway, part: &Part) -> Option<()> {
+    if !gateway.cluster.has_lease() {
+        tokio::time::sleep(SETTLE_AGAIN_AFTER).await;
+        return None;
+    }
+    let is_fresh = part.tried_at.is_some_and(|claimed| gateway.clock.now().since(claimed) < FRESH_CLAIM);
+    if is_fresh { Some(()) } else { is_current(gateway, part).await }
+}
+
+async fn is_current(gateway: &Gateway, part: &Part) -> Option<()> {
     let claimed = part.clone();
     let stored = gateway.store.read(move |c| store::outbox::reload(c, &claimed)).await.ok()?;
-    (stored.delivery == Delivery::Queued && stored.attempts == part.attempts).then_some(())
+    (stored.delivery == Delivery::Queued && (stored.attempts, stored.node_id) == (part.attempts, part.node_id)).then_some(())
 }
 
 async fn standing(gateway: &Gateway, channel: &Channel, part: &Part) -> Option<Standing> {

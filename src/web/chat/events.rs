@@ -18,8 +18,8 @@ use crate::web::{Site, request};
 
 /// Below the idle limit of common proxies.
 const KEEP_ALIVE: Duration = Duration::from_secs(20);
-/// Another node's reply gives this one no signal.
-const LOOK_FOR_OTHER_NODES: Duration = Duration::from_secs(1);
+/// A node may die between storing a reply and telling the others.
+const LOOK_FOR_OTHER_NODES: Duration = Duration::from_secs(30);
 
 struct Listener {
     gateway: Arc<Gateway>,
@@ -83,7 +83,7 @@ impl Listener {
                 events.push(EventData::new(serde_json::to_string(&item).ok()?).id(item.id.to_string()).event("message").into());
             }
         }
-        if self.typing != (signal.turns > 0) {
+        if self.typing != signal.is_typing() {
             self.typing = !self.typing;
             events.push(EventData::new(json!({ "typing": self.typing }).to_string()).event("typing").into());
         }

@@ -4,6 +4,7 @@ mod account;
 mod agents;
 mod assets;
 mod audit;
+mod backup;
 mod channels;
 mod commands;
 mod contacts;
@@ -194,6 +195,7 @@ pub(super) fn routes() -> Vec<Route> {
         post("/tokens", ADMIN, settings::create_token),
         post("/tokens/{id}/revoke", ADMIN, settings::revoke_token),
         get("/audit", ADMIN, audit::show),
+        post("/recovery-key", OWNER, backup::confirm),
         get("/settings", OWNER, settings::show),
         post("/settings", OWNER, settings::rename),
         post("/new-workspace", OWNER, settings::create_workspace),

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::parts::{alert, ask_an_admin, empty, heading, icon, post_button};
 use super::visit::{Desk, Visit, redirect};
-use super::{Page, channels, layout, teams, usage};
+use super::{Page, backup, channels, layout, teams, usage};
 use crate::domain::plan::Responder;
 use crate::{actions, store};
 
@@ -40,6 +40,7 @@ pub(super) async fn show(desk: Desk) -> Page {
         @if desk.workspace.is_sample { (alert("plain", "This is the sample shop. Try anything: its facts are invented.")) }
         @if let Some(report) = &report { (usage::cap_warning(&desk, report)) }
         @if !is_set_up { (checklist(&desk, &tasks)) }
+        (backup::notices(&desk).await?)
         @if let Some(report) = report.filter(|_| is_set_up) { (usage::figures(&desk, "This month", &report.total())) }
         @if has_teams { section.stack { h2 { "Teams" } (teams::list::cards(&desk)) } }
         @if !standings.is_empty() { section.stack { h2 { "Channels" } (channels::list::rows(&desk, &standings)) } }

@@ -8,7 +8,7 @@ use sotto::cli::settings::Serve;
 use sotto::domain::clock::Clock;
 
 use super::fake::Fake;
-use super::home::Home;
+use super::home::{Home, Process};
 use super::smtp::Smtp;
 use super::staff::Staff;
 use super::visitor::Visitor;
@@ -60,11 +60,15 @@ impl TestApp {
 
     /// `flags` are those of `sotto serve`.
     pub async fn start_with(file: &str, flags: &[&str]) -> Self {
-        let home = Home::new().await;
+        Self::start_in(Home::new().await, file, flags).await
+    }
+
+    pub async fn start_in(home: Home, file: &str, flags: &[&str]) -> Self {
         let data = home.path("data");
         let usual = [
             "--listen=127.0.0.1:0",
             "--allow-networks=127.0.0.1",
+            "--keep-daily=0",
             "--database-url",
             &home.database_url,
             "--program",
@@ -115,9 +119,21 @@ impl TestApp {
     pub async fn restart(&mut self) {
         self.stop().await;
         let server = Server::start(self.settings.clone(), self.clock.clone()).await.unwrap();
-        self.url = format!("http://{}", server.address);
-        self.staff.url = format!("{}/api/v1/acme", self.url);
+        self.turn_to(&format!("http://{}", server.address));
         self.server = Some(server);
+    }
+
+    /// In a process of its own, which takes the place of the server in this one.
+    pub async fn as_process(&mut self, variables: &[(&str, &str)]) -> Process {
+        self.stop().await;
+        let process = self.home.serve(&[&[("SOTTO_ALLOW_NETWORKS", "127.0.0.1")], variables].concat(), false);
+        self.turn_to(&process.url);
+        process
+    }
+
+    pub fn turn_to(&mut self, url: &str) {
+        self.url = url.trim_end_matches('/').to_owned();
+        self.staff.url = format!("{}/api/v1/acme", self.url);
     }
 
     /// On the same database and clock.

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
+use std::time::Duration;
 
 use actix_web::dev::ServerHandle;
 use actix_web::http::StatusCode;
@@ -20,6 +21,7 @@ pub struct Call {
     pub path: String,
     pub headers: HashMap<String, String>,
     pub body: Value,
+    pub bytes: Bytes,
 }
 
 #[derive(Debug, Clone)]
@@ -28,12 +30,13 @@ pub struct Answer {
     pub body: Vec<u8>,
     headers: Vec<(&'static str, String)>,
     gate: Option<Gate>,
+    delay: Duration,
     is_cut_off: bool,
 }
 
 impl Answer {
     pub fn new(status: u16, body: impl Into<Vec<u8>>) -> Self {
-        Self { status, body: body.into(), headers: Vec::new(), gate: None, is_cut_off: false }
+        Self { status, body: body.into(), headers: Vec::new(), gate: None, delay: Duration::ZERO, is_cut_off: false }
     }
 
     pub fn json(status: u16, body: Value) -> Self {
@@ -57,6 +60,10 @@ impl Answer {
     /// Held back until the gate is cancelled.
     pub fn after(self, gate: &Gate) -> Self {
         Self { gate: Some(gate.clone()), ..self }
+    }
+
+    pub fn late(self, millis: u64) -> Self {
+        Self { delay: Duration::from_millis(millis), ..self }
     }
 
     pub fn with(mut self, change: impl FnOnce(&mut Value)) -> Self {
@@ -128,10 +135,10 @@ impl Drop for Fake {
     }
 }
 
-async fn serve(request: HttpRequest, body: Bytes, state: Data<Mutex<State>>) -> HttpResponse {
+async fn serve(request: HttpRequest, bytes: Bytes, state: Data<Mutex<State>>) -> HttpResponse {
     let headers = request.headers().iter().map(|(name, value)| (name.to_string(), value.to_str().unwrap().to_owned())).collect();
-    let body = serde_json::from_slice(&body).unwrap_or_else(|_| String::from_utf8_lossy(&body).into());
-    let mut call = Call { topic: String::new(), path: request.uri().to_string(), headers, body };
+    let body = serde_json::from_slice(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into());
+    let mut call = Call { topic: String::new(), path: request.uri().to_string(), headers, body, bytes };
     let answer = {
         let mut state = state.lock();
         call.topic = (state.topic)(&call);
@@ -141,6 +148,9 @@ async fn serve(request: HttpRequest, body: Bytes, state: Data<Mutex<State>>) -> 
     };
     if let Some(gate) = answer.gate {
         gate.cancelled().await;
+    }
+    if !answer.delay.is_zero() {
+        tokio::time::sleep(answer.delay).await;
     }
     let mut response = HttpResponse::build(StatusCode::from_u16(answer.status).unwrap());
     for header in answer.headers {

@@ -96,16 +96,19 @@ pub fn with(mut value: Value, fields: Value) -> Value {
     value
 }
 
+pub fn signature(secret: &str, body: &str) -> String {
+    let mac = Hmac::<sha2::Sha256>::new_from_slice(secret.as_bytes()).unwrap().chain_update(body);
+    format!("sha256={}", hex::encode(mac.finalize().into_bytes()))
+}
+
 impl TestApp {
     pub async fn on_meta(kind: &str, keys: &str) -> Self {
         Self::start(&workspace(kind, keys)).await
     }
 
     pub async fn meta_hook(&self, channel: &str, secret: &str, body: String) -> Response {
-        let signature =
-            Hmac::<sha2::Sha256>::new_from_slice(secret.as_bytes()).unwrap().chain_update(&body).finalize().into_bytes();
         let request = CLIENT.post(format!("{}/hooks/acme/{channel}", self.url));
-        send(request.header("x-hub-signature-256", format!("sha256={}", hex::encode(signature))).body(body)).await
+        send(request.header("x-hub-signature-256", signature(secret, &body)).body(body)).await
     }
 
     pub async fn meta_delivers(&self, channel: &str, entries: Value) {

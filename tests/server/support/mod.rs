@@ -1,6 +1,8 @@
 pub mod app;
 pub mod browser;
+pub mod bucket;
 pub mod certificate;
+pub mod cluster;
 pub mod console;
 pub mod dialect;
 pub mod dovecot;
@@ -11,6 +13,7 @@ pub mod mail;
 pub mod meta;
 pub mod model;
 pub mod office;
+pub mod rows;
 pub mod shop;
 pub mod smtp;
 pub mod staff;

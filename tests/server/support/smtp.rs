@@ -51,6 +51,10 @@ impl Smtp {
         self.state.lock().mails.clone()
     }
 
+    pub fn take_mails(&self) -> Vec<Message<'static>> {
+        std::mem::take(&mut self.state.lock().mails)
+    }
+
     pub async fn got(&self, count: usize) -> Vec<Message<'static>> {
         eventually(&format!("{count} mails"), async || self.state.lock().mails.len() >= count).await;
         self.mails()

@@ -99,6 +99,7 @@ impl Rules {
         vec![Event::Message(Inbound {
             contact: sender.contact.clone(),
             verified: sender.verified,
+            sent_at: mail.date().map(|date| date.to_timestamp().saturating_mul(1_000)),
             platform_id: id.clone().unwrap_or_else(|| digest.clone()),
             text: with_subject(&subject, &quotation::without_signature(&text)),
             context: serde_json::to_string(&Thread { subject, id, references: references(&headers), is_new: false }).ok(),

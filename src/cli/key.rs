@@ -1,0 +1,62 @@
+use anyhow::Context;
+use channels::Secret;
+use clap::Subcommand;
+
+use super::settings::given;
+use super::storage::Common;
+use crate::domain::vault::Vault;
+use crate::store::installation;
+
+#[derive(Subcommand)]
+pub(super) enum KeyCommand {
+    /// Print the key that opens backups on any machine
+    Recovery(Common),
+    /// Change the secret key, while no gateway runs
+    Rotate {
+        /// Needed where SOTTO_SECRET_KEY is set [default: a new one, in the data folder]
+        #[arg(long, env = "SOTTO_NEW_SECRET_KEY", hide_env_values = true, value_name = "KEY")]
+        new_key: Option<Secret>,
+        /// Change the recovery key too. Earlier backups still need the old one.
+        #[arg(long)]
+        recovery: bool,
+        #[command(flatten)]
+        common: Common,
+    },
+}
+
+impl KeyCommand {
+    pub async fn run(self) -> anyhow::Result<String> {
+        match self {
+            Self::Recovery(common) => Ok(common.parts(&[]).await?.keys.recovery + "\n"),
+            Self::Rotate { new_key, recovery, common } => rotate(&common, given(new_key.as_ref()), recovery).await,
+        }
+    }
+}
+
+async fn rotate(common: &Common, new_key: Option<&str>, with_recovery: bool) -> anyhow::Result<String> {
+    let (_alone, in_file) = (common.alone().await?, given(common.secret_key.as_ref()).is_none());
+    let new_key = new_key.map(str::to_owned).or_else(|| in_file.then(Vault::generate_key));
+    let new_key = new_key.context("set SOTTO_NEW_SECRET_KEY; `openssl rand -base64 32` makes one")?;
+    let (new, trying) = (Vault::new(&new_key)?, Vault::new(&new_key)?);
+    let mut report = if in_file {
+        "The secret key is changed.\n"
+    } else {
+        "The secret key is changed. Set SOTTO_SECRET_KEY to the new one on every node.\n"
+    }
+    .to_owned();
+    // An earlier run may have died before it could say so.
+    if !in_file && common.database()?.alone(move |c| installation::open_keys(c, &trying)).await.is_ok() {
+        return Ok(report);
+    }
+    let mut parts = common.parts(&[]).await?;
+    if in_file {
+        common.folder()?.write_next_key(&new_key)?;
+    }
+    parts.keys.renew(with_recovery);
+    if with_recovery {
+        report += &format!("Keep the new recovery key elsewhere, beside the old one:\n{}\n", parts.keys.recovery);
+    }
+    parts.store.write(move |c| installation::save_keys(c, &parts.keys, &new)).await?;
+    parts.store.read(crate::store::erase::scrub).await?;
+    common.secret_key().await.map(|_| report)
+}

@@ -1,0 +1,141 @@
+//! Where an installation keeps what it has, and how a command opens that.
+
+use std::fs::File;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context, ensure};
+use channels::Secret;
+use clap::Args;
+use url::Url;
+
+use super::data::DataFolder;
+use super::settings::{Ranges, given, ranges};
+use crate::backup::{Backups, Cause, Place, Retention};
+use crate::domain::clock::Clock;
+use crate::domain::limits::TrafficLimits;
+use crate::domain::vault::Vault;
+use crate::gateway::{Gateway, Parts};
+use crate::knowledge::read::Reader;
+use crate::net::Net;
+use crate::store::{self, Database, Files, Store, migrate};
+
+#[derive(Args, Clone)]
+pub struct Common {
+    /// The folder for the SQLite file, the key and attachments [default: sotto, in the user's data directory]
+    #[arg(long, env = "SOTTO_DATA", value_name = "FOLDER")]
+    pub data: Option<PathBuf>,
+    /// postgres://… for several nodes [default: SQLite in the data folder]
+    #[arg(long, env = "SOTTO_DATABASE_URL", hide_env_values = true, value_name = "URL")]
+    pub database_url: Option<Secret>,
+    /// 32 bytes in base64 that encrypt stored credentials [default: made once, and kept in the data folder]
+    #[arg(long, env = "SOTTO_SECRET_KEY", hide_env_values = true, value_name = "KEY")]
+    pub secret_key: Option<Secret>,
+    /// s3://BUCKET/PREFIX for attachments, which several nodes share [default: the data folder]
+    #[arg(long, env = "SOTTO_ATTACHMENTS_URL", value_name = "URL")]
+    pub attachments_url: Option<Secret>,
+    /// s3://BUCKET/PREFIX for a copy of each backup
+    #[arg(long, env = "SOTTO_BACKUP_URL", value_name = "URL")]
+    pub backup_url: Option<Secret>,
+    #[command(flatten)]
+    pub retention: Retention,
+    /// Private ranges that a workspace's URLs may reach
+    #[arg(long, env = "SOTTO_ALLOW_NETWORKS", value_name = "CIDR,…", value_parser = ranges, default_value = "", hide_default_value = true)]
+    pub allow_networks: Ranges,
+    /// The `sotto` program, where the gateway runs inside another one
+    #[arg(long, hide = true)]
+    pub program: Option<PathBuf>,
+}
+
+impl Common {
+    pub async fn open(&self) -> anyhow::Result<Arc<Gateway>> {
+        Gateway::open(self.parts(&[]).await?).await
+    }
+
+    pub(super) fn is_sqlite(&self) -> bool {
+        given(self.database_url.as_ref()).is_none()
+    }
+
+    pub(super) fn folder(&self) -> anyhow::Result<DataFolder> {
+        DataFolder::open(self.data.clone())
+    }
+
+    pub(super) fn database(&self) -> anyhow::Result<Database> {
+        match given(self.database_url.as_ref()) {
+            Some(url) => Database::postgres(url).context("SOTTO_DATABASE_URL"),
+            None => Ok(Database::Sqlite(self.folder()?.database()?)),
+        }
+    }
+
+    pub(super) fn local_files(&self) -> anyhow::Result<Files> {
+        Ok(Files::in_folder(&self.folder()?.folder("attachments")?)?)
+    }
+
+    pub(super) fn files(&self) -> anyhow::Result<Files> {
+        given(self.attachments_url.as_ref()).map_or_else(|| self.local_files(), |url| Ok(Files(store::bucket(url)?)))
+    }
+
+    /// It finishes a rotation that was cut off after the database had taken the new key.
+    pub(super) async fn secret_key(&self) -> anyhow::Result<Secret> {
+        if let Some(key) = given(self.secret_key.as_ref()) {
+            return Ok(key.to_owned().into());
+        }
+        let folder = self.folder()?;
+        if let Some(next) = folder.next_key().and_then(|key| Vault::new(&key).ok())
+            && self.database()?.alone(move |c| store::installation::open_keys(c, &next)).await.is_ok()
+        {
+            folder.adopt_next_key()?;
+        }
+        Ok(folder.key()?.into())
+    }
+
+    pub(super) async fn backups(&self) -> anyhow::Result<Backups> {
+        let (folder, bucket, mut places) = (self.folder()?, given(self.backup_url.as_ref()), Vec::new());
+        // Attachments go to a bucket because they are too many for a node's disk.
+        if bucket.is_none() || given(self.attachments_url.as_ref()).is_none() {
+            let path = folder.folder("backups")?;
+            places.push(Place { objects: Files::in_folder(&path)?.0, name: path.display().to_string() });
+        }
+        if let Some(url) = bucket {
+            places.push(Place { name: url.to_owned(), objects: store::bucket(url)? });
+        }
+        let (database, files, secret_key) = (self.database()?, self.files()?, self.secret_key().await?);
+        Ok(Backups { database, files, secret_key, places, workshop: folder.folder("workshop")?, retention: self.retention })
+    }
+
+    /// For a command that no gateway may run beside. On SQLite, none can start while the file is open.
+    pub(super) async fn alone(&self) -> anyhow::Result<Option<File>> {
+        if self.is_sqlite() {
+            return self.folder()?.lock_for_serving().ok().context("a gateway is running; stop it first").map(Some);
+        }
+        let nodes = self.database()?.alone(|c| if migrate::version(c)? > 0 { store::node::living(c) } else { Ok(0) }).await?;
+        ensure!(nodes == 0, "a gateway is running, or was a few seconds ago; stop every node first");
+        Ok(None)
+    }
+
+    /// With the system's clock and the default limits. `trusted` are the providers that the environment names.
+    pub(super) async fn parts(&self, trusted: &[Url]) -> anyhow::Result<Parts> {
+        let (database, secret, clock) = (self.database()?, Vault::new(self.secret_key().await?.expose())?, Clock::default());
+        if (1..migrate::known()).contains(&database.alone(migrate::version).await?) {
+            let made = self.backups().await?.make(Cause::BeforeUpgrade, clock.now()).await;
+            let snapshot = made.context("the database must be upgraded, and the backup before that failed")?;
+            tracing::info!(%snapshot, "made a backup before upgrading the database");
+        }
+        let store = Store::open(database).await?;
+        Ok(Parts {
+            keys: store.write(move |c| store::installation::open_keys(c, &secret)).await?,
+            files: self.files()?,
+            net: Net::new(&self.allow_networks.0, trusted)?,
+            limits: TrafficLimits::DEFAULT,
+            public_url: None,
+            mailer: None,
+            reader: self.reader()?,
+            store,
+            clock,
+        })
+    }
+
+    pub(super) fn reader(&self) -> std::io::Result<Reader> {
+        self.program.clone().map_or_else(std::env::current_exe, Ok).map(Reader)
+    }
+}

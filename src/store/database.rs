@@ -1,0 +1,128 @@
+//! Where the database is, and how a connection to it is made.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use diesel::connection::SimpleConnection;
+use diesel::{Connection, SqliteConnection};
+use diesel_async::AsyncPgConnection;
+use rustls::pki_types::CertificateDer;
+use rustls::pki_types::pem::PemObject;
+use tokio::runtime::Handle;
+use tokio_postgres::config::SslMode;
+use tokio_postgres::tls::MakeTlsConnect;
+use tokio_postgres::{Client, Socket};
+use tokio_postgres_rustls::MakeRustlsConnect;
+use url::{Host, Url};
+
+use super::{Conn, Error, Result};
+use crate::net::{cause, tls, tls_with_roots};
+
+/// `synchronous = FULL` is what lets a 200 mean "on disk". `temp_store` keeps savepoints off it.
+/// `secure_delete` leaves no erased text in free pages.
+const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 10000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
+    PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = ON;";
+/// A node that freezes in a transaction must let go of its locks before its claims lapse.
+const POSTGRES_SETTINGS: &str = "SET idle_in_transaction_session_timeout = '5s'";
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+/// A server that has vanished from the network sends no reset.
+const SILENT_LINK: Duration = Duration::from_secs(10);
+
+pub(super) type Link = tokio_postgres::Connection<Socket, <MakeRustlsConnect as MakeTlsConnect<Socket>>::Stream>;
+
+#[derive(Clone)]
+pub enum Database {
+    Sqlite(PathBuf),
+    Postgres(Arc<Postgres>),
+}
+
+pub struct Postgres {
+    /// As given, for PostgreSQL's own tools.
+    pub(super) url: Url,
+    config: tokio_postgres::Config,
+    tls: MakeRustlsConnect,
+}
+
+impl Database {
+    /// Where TLS is used, the server's certificate and name are always verified.
+    pub fn postgres(url: &str) -> anyhow::Result<Self> {
+        let shape = "the database's address must look like postgres://USER:PASSWORD@HOST/DATABASE";
+        let url = Url::parse(url).ok().filter(|url| url.scheme().starts_with("postgres")).context(shape)?;
+        let option = |name: &str| url.query_pairs().find(|(key, _)| key == name).map(|(_, value)| value.into_owned());
+        let (mut plain, mode, roots) = (url.clone(), option("sslmode"), option("sslrootcert").filter(|path| path != "system"));
+        let others = url
+            .query()
+            .unwrap_or_default()
+            .split('&')
+            .filter(|pair| !pair.starts_with("sslmode=") && !pair.starts_with("sslrootcert="));
+        plain.set_query(Some(&others.collect::<Vec<_>>().join("&")));
+        let mut config: tokio_postgres::Config = plain.as_str().parse().context(shape)?;
+        let is_local = url.host().is_none_or(|host| {
+            host == Host::Domain("localhost")
+                || host.to_string().trim_matches(['[', ']']).parse().is_ok_and(|ip: std::net::IpAddr| ip.is_loopback())
+        });
+        config.ssl_mode(match mode.as_deref() {
+            Some("disable") => SslMode::Disable,
+            None if is_local && roots.is_none() => SslMode::Disable,
+            None | Some("allow" | "prefer") if roots.is_none() => SslMode::Prefer,
+            _ => SslMode::Require,
+        });
+        if config.get_connect_timeout().is_none() {
+            config.connect_timeout(CONNECT_TIMEOUT);
+        }
+        config.tcp_user_timeout(SILENT_LINK).keepalives_idle(SILENT_LINK / 2).keepalives_interval(Duration::from_secs(1));
+        let tls = match roots {
+            None => tls()?,
+            Some(path) => {
+                let roots = CertificateDer::pem_file_iter(&path).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+                let roots = roots.with_context(|| format!("sslrootcert: {path} can't be read"))?;
+                ensure!(!roots.is_empty(), "sslrootcert: {path} holds no certificate");
+                tls_with_roots(roots)?
+            }
+        };
+        Ok(Self::Postgres(Arc::new(Postgres { url, config, tls: MakeRustlsConnect::new(tls) })))
+    }
+
+    /// Runs `work` on a connection of its own, outside any transaction. That is for tools that need the database to themselves.
+    pub async fn alone<T: Send + 'static>(&self, work: impl FnOnce(&mut Conn) -> Result<T> + Send + 'static) -> Result<T> {
+        let database = self.clone();
+        tokio::task::spawn_blocking(move || work(&mut database.connect()?))
+            .await
+            .map_err(|error| Error::Unavailable(error.to_string()))?
+    }
+
+    /// Blocks, on a thread that has entered the runtime.
+    pub(super) fn connect(&self) -> Result<Conn> {
+        let unavailable = |error: diesel::ConnectionError| Error::Unavailable(error.to_string());
+        match self {
+            Self::Sqlite(path) => {
+                let mut connection = SqliteConnection::establish(&path.to_string_lossy()).map_err(unavailable)?;
+                connection.batch_execute(SQLITE_SETTINGS)?;
+                Ok(Conn::Sqlite(connection))
+            }
+            Self::Postgres(postgres) => {
+                let connection = Handle::current().block_on(async {
+                    let (client, link) = postgres.connect().await?;
+                    AsyncPgConnection::try_from_client_and_connection(client, link).await.map_err(unavailable)
+                })?;
+                let mut connection = Conn::Pg(connection.into());
+                connection.run_sql(POSTGRES_SETTINGS)?;
+                Ok(connection)
+            }
+        }
+    }
+}
+
+impl Postgres {
+    pub(super) async fn connect(&self) -> Result<(Client, Link)> {
+        let connecting = tokio::time::timeout(2 * CONNECT_TIMEOUT, self.config.connect(self.tls.clone()));
+        connecting.await.ok().ok_or_else(|| Error::Unavailable("it does not answer".to_owned()))?.map_err(|error| {
+            let cause = cause(&error).to_string();
+            let mend =
+                if cause.contains("certificate") { "; name its authority's file as `sslrootcert` in the address" } else { "" };
+            Error::Unavailable(cause + mend)
+        })
+    }
+}
