@@ -109,7 +109,7 @@ pub struct Download {
 }
 
 /// One line of a channel's check.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Finding {
     Good(String),
     /// Something that only the owner can see to.
@@ -128,7 +128,7 @@ impl Finding {
         }
     }
 
-    pub(crate) fn no_public_url() -> Self {
+    pub fn no_public_url() -> Self {
         Self::Advice("The gateway's public address is not known. Give it with --public-url or --domain.".to_owned())
     }
 }

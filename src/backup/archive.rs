@@ -16,6 +16,8 @@ use crate::domain::vault::{Keys, digest};
 pub(super) struct Manifest {
     pub is_postgres: bool,
     pub schema: i64,
+    /// The attachments were where the settings said.
+    pub has_files: bool,
     pub keys: Keys,
 }
 

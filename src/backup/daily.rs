@@ -38,7 +38,7 @@ async fn make_if_due(gateway: &Arc<Gateway>, backups: &Backups) -> Result<()> {
     if !gateway.store.write(move |c| store::backup::change(c, claim)).await? {
         return Ok(());
     }
-    let made = async { backups.make(Cause::Daily, now).await.map(drop).and(backups.prune(now).await) };
+    let made = backups.make_and_prune(Cause::Daily, now);
     let trouble = made.await.err().map(|error| storable(clip(&format!("{error:#}"), 1_000).into_owned()));
     if let Some(error) = &trouble {
         tracing::error!(error, "the daily backup failed");

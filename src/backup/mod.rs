@@ -10,7 +10,7 @@ use std::collections::HashSet;
 use std::fs::{self, File};
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, anyhow, ensure};
 use channels::Secret;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use object_store::ObjectStoreExt;
@@ -21,10 +21,11 @@ use self::archive::{Lock, Manifest};
 pub use self::place::{Cause, Place, Snapshot};
 pub use self::retention::Retention;
 use crate::domain::clock::Timestamp;
-use crate::domain::vault::Vault;
+use crate::domain::vault::{Keys, Vault};
 use crate::store::{self, Database, Files};
 
 const FILES_AT_ONCE: usize = 4;
+const NO_FILES: &str = "the backup lacks the attachments, which are not where the settings say; check SOTTO_ATTACHMENTS_URL";
 
 pub struct Backups {
     pub database: Database,
@@ -44,38 +45,59 @@ struct Bench {
 }
 
 impl Backups {
-    /// A place that fails does not stop the others.
-    pub async fn make(&self, cause: Cause, now: Timestamp) -> anyhow::Result<Snapshot> {
-        self.make_on(&Bench::take(self.workshop.clone()).await?, cause, now).await
-    }
-
-    pub async fn prune(&self, now: Timestamp) -> anyhow::Result<()> {
+    /// Anything short of a whole snapshot in every place is an error, and then nothing is pruned.
+    pub async fn make_and_prune(&self, cause: Cause, now: Timestamp) -> anyhow::Result<Snapshot> {
+        let (snapshot, trouble) = self.make_on(&Bench::take(self.workshop.clone()).await?, cause, now).await?;
+        trouble.map_or(Ok(()), Err)?;
         for place in &self.places {
-            place.prune(&self.retention, now).await.with_context(|| place.name.clone())?;
+            place.prune(&self.retention, &snapshot).await.with_context(|| place.name.clone())?;
         }
-        Ok(())
+        Ok(snapshot)
     }
 
-    async fn make_on(&self, bench: &Bench, cause: Cause, now: Timestamp) -> anyhow::Result<Snapshot> {
+    /// One place is enough, or a bucket that is down would keep the gateway from starting.
+    pub async fn make_before_upgrade(&self, now: Timestamp) -> anyhow::Result<Snapshot> {
+        self.make_on(&Bench::take(self.workshop.clone()).await?, Cause::BeforeUpgrade, now).await.map(despite_trouble)
+    }
+
+    async fn keys(&self) -> anyhow::Result<Keys> {
         let secret = Vault::new(self.secret_key.expose())?;
+        Ok(self.database.alone(move |c| store::installation::open_keys(c, &secret)).await?)
+    }
+
+    /// It fails only where no place took the snapshot. Any lesser trouble comes with it.
+    async fn make_on(&self, bench: &Bench, cause: Cause, now: Timestamp) -> anyhow::Result<(Snapshot, Option<anyhow::Error>)> {
         let schema = self.database.alone(store::migrate::version).await?;
         ensure!(schema > 0, "the database is empty");
-        let keys = self.database.alone(move |c| store::installation::open_keys(c, &secret)).await?;
-        let (lock, snapshot) = (Lock::new(&keys.recovery, &self.secret_key)?, Snapshot { made_at: now, cause });
-        let manifest = Manifest { is_postgres: matches!(self.database, Database::Postgres(_)), schema, keys };
-        let (database, dump, sealed, sealing) =
-            (self.database.clone(), bench.folder.join("present"), bench.folder.join("present.age"), lock.clone());
-        let target = sealed.clone();
+        let (keys, has_files) = (self.keys().await?, self.has_files().await?);
+        let lock = Lock::new(&keys.recovery, &self.secret_key)?;
+        let snapshot = Snapshot { made_at: now, installation: keys.installation(), cause };
+        let manifest = Manifest { is_postgres: matches!(self.database, Database::Postgres(_)), schema, has_files, keys };
+        let (dump, sealed) = (bench.folder.join("present"), bench.folder.join("present.age"));
+        let (database, sealing, target) = (self.database.clone(), lock.clone(), sealed.clone());
         spawn_blocking(move || store::dump::write(&database, &dump).and_then(|()| sealing.seal_dump(&manifest, &dump, &target)))
             .await??;
         // A file is stored before any row names it, so this list has all that the dump needs.
-        let (files, mut result) = (self.files.all().await?, Ok(snapshot));
+        let (files, mut failures) = (self.files.all().await?, Vec::new());
         for place in &self.places {
             let stored =
                 async { place.put_dump(&snapshot, &sealed, self.copy_files(place, &snapshot, &lock, &files).await?).await };
-            result = result.and(stored.await.with_context(|| place.name.clone()).map(|()| snapshot));
+            failures.extend(stored.await.with_context(|| place.name.clone()).err());
         }
-        result
+        match (failures.len() == self.places.len(), failures.pop()) {
+            (true, Some(error)) => Err(error),
+            (_, failure) => Ok((snapshot, failure.or_else(|| (!has_files).then(|| anyhow!(NO_FILES))))),
+        }
+    }
+
+    async fn has_files(&self) -> anyhow::Result<bool> {
+        let named = self.database.alone(store::backup::some_files).await?;
+        for (workspace, key) in &named {
+            if self.files.0.head(&store::file_path(*workspace, key)).await.is_ok() {
+                return Ok(true);
+            }
+        }
+        Ok(named.is_empty())
     }
 
     /// Snapshots share their attachments, so each is copied once. Returns where they are.
@@ -99,6 +121,11 @@ impl Backups {
         let copied: Vec<_> = stream::iter(copying).buffer_unordered(FILES_AT_ONCE).try_collect().await?;
         Ok(copied.into_iter().flatten().collect())
     }
+}
+
+fn despite_trouble((snapshot, trouble): (Snapshot, Option<anyhow::Error>)) -> Snapshot {
+    trouble.inspect(|error| tracing::warn!("{snapshot} is not whole everywhere: {error:#}"));
+    snapshot
 }
 
 impl Bench {

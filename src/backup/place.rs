@@ -36,6 +36,8 @@ pub enum Cause {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Snapshot {
     pub made_at: Timestamp,
+    /// Two may share a place, as when a lost machine's successor is started before the restore.
+    pub installation: u32,
     pub cause: Cause,
 }
 
@@ -51,7 +53,7 @@ impl Snapshot {
 
 impl fmt::Display for Snapshot {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}Z-{}", self.time().strftime(TIME), self.cause)
+        write!(formatter, "{}Z-{:08x}-{}", self.time().strftime(TIME), self.installation, self.cause)
     }
 }
 
@@ -59,9 +61,14 @@ impl FromStr for Snapshot {
     type Err = anyhow::Error;
 
     fn from_str(name: &str) -> anyhow::Result<Self> {
-        let (time, cause) = name.trim_end_matches(".age").split_once("Z-").context("`sotto backup list` has the names")?;
+        let parts = name.trim_end_matches(".age").split_once("Z-").and_then(|(time, rest)| Some((time, rest.split_once('-')?)));
+        let (time, (installation, cause)) = parts.context("`sotto backup list` has the names")?;
         let time = jiff::tz::TimeZone::UTC.to_timestamp(jiff::civil::DateTime::strptime(TIME, time)?)?;
-        Ok(Self { made_at: Timestamp::from_millis(time.as_millisecond()), cause: cause.parse()? })
+        Ok(Self {
+            made_at: Timestamp::from_millis(time.as_millisecond()),
+            installation: u32::from_str_radix(installation, 16)?,
+            cause: cause.parse()?,
+        })
     }
 }
 
@@ -126,12 +133,20 @@ impl Place {
         Ok(file.flush().await?)
     }
 
-    pub(super) async fn prune(&self, retention: &Retention, now: Timestamp) -> anyhow::Result<()> {
-        let (whole, copies, mut needed) = (self.snapshots().await?, self.copies().await?, HashSet::new());
-        let kept = retention.kept(&whole, now);
+    pub async fn try_writing(&self) -> anyhow::Result<()> {
+        let path = Path::from("probe");
+        self.objects.put(&path, "".into()).await?;
+        Ok(self.objects.delete(&path).await?)
+    }
+
+    /// Only among those of `newest`'s installation.
+    pub(super) async fn prune(&self, retention: &Retention, newest: &Snapshot) -> anyhow::Result<()> {
+        let (mut whole, copies, mut needed) = (self.snapshots().await?, self.copies().await?, HashSet::new());
+        whole.retain(|snapshot| snapshot.installation == newest.installation);
+        let (now, kept) = (newest.made_at, retention.kept(&whole, newest.made_at));
         for snapshot in self.named(".files").await? {
             let may_be_under_way = !whole.contains(&snapshot) && now.since(snapshot.made_at) < DAY;
-            if kept.contains(&snapshot) || may_be_under_way {
+            if snapshot.installation != newest.installation || kept.contains(&snapshot) || may_be_under_way {
                 needed.extend(self.list(&snapshot).await?);
                 continue;
             }

@@ -11,6 +11,8 @@ use crate::backup::{Cause, Snapshot};
 use crate::domain::clock::Clock;
 use crate::store::{self, migrate};
 
+const COMES_BACK: &str = "Tokens, people and contacts that were removed since then come back.";
+
 #[derive(Args)]
 #[command(args_conflicts_with_subcommands = true)]
 pub(super) struct Backup {
@@ -54,8 +56,7 @@ impl Backup {
             return Ok(report);
         }
         let backups = self.common.backups().await?;
-        let snapshot = backups.make(Cause::ByHand, now).await?;
-        backups.prune(now).await?;
+        let snapshot = backups.make_and_prune(Cause::ByHand, now).await?;
         backups.places.iter().try_for_each(|place| writeln!(report, "Made {snapshot} in {}.", place.name))?;
         Ok(report)
     }
@@ -65,10 +66,10 @@ impl Restore {
     pub async fn run(self) -> anyhow::Result<String> {
         let Self { name, recovery_key, yes, without_snapshot, common } = self;
         let (_alone, backups, clock) = (common.alone().await?, common.backups().await?, Clock::default());
-        let opened = backups.open(name, given(recovery_key.as_ref())).await?;
+        let opened = backups.open(backups.find(name).await?, given(recovery_key.as_ref())).await?;
         let present = backups.database.alone(|c| (migrate::version(c)? > 0).then(|| store::workspace::all(c)).transpose()).await;
         let replaced = match &present {
-            Ok(None) => "The database is empty, so nothing is replaced.".to_owned(),
+            Ok(None) => "The database has no installation, so nothing is replaced.".to_owned(),
             Ok(Some(all)) => format!(
                 "It replaces the whole database, with these workspaces: {}.",
                 Vec::from_iter(all.iter().map(|it| it.slug.as_str())).join(", ")
@@ -76,7 +77,7 @@ impl Restore {
             Err(error) => format!("It replaces the whole database, which can't be read: {error}."),
         };
         print(&format!(
-            "This restores {} from {}, with {} attachments.\n{replaced}\n",
+            "This restores {} from {}, with {} attachments.\n{replaced}\n{COMES_BACK}\n",
             opened.snapshot,
             opened.place.name,
             opened.copies.len()

@@ -15,9 +15,11 @@ pub(super) struct DataFolder(pub PathBuf);
 
 impl DataFolder {
     pub fn open(path: Option<PathBuf>) -> anyhow::Result<Self> {
-        let path =
-            path.or_else(|| Some(dirs::data_dir()?.join("sotto"))).context("this user has no data directory; set SOTTO_DATA")?;
-        private_folder(path).map(Self)
+        private_folder(Self::path(path).context("this user has no data directory; set SOTTO_DATA")?).map(Self)
+    }
+
+    pub fn path(given: Option<PathBuf>) -> Option<PathBuf> {
+        given.or_else(|| Some(dirs::data_dir()?.join("sotto")))
     }
 
     pub fn folder(&self, name: &str) -> anyhow::Result<PathBuf> {
@@ -72,12 +74,14 @@ impl DataFolder {
         self.rename("sotto.db", name)
     }
 
+    /// All or nothing.
     pub fn write(&self, name: &str, text: &str) -> anyhow::Result<()> {
-        let mut file = self.file(name)?;
+        let draft = format!("{name}.draft");
+        let mut file = self.file(&draft)?;
         file.set_len(0)?;
         file.write_all(text.as_bytes())?;
         file.sync_all()?;
-        Ok(File::open(&self.0)?.sync_all()?)
+        self.rename(&draft, name)
     }
 
     fn rename(&self, from: &str, to: &str) -> anyhow::Result<()> {

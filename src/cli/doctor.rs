@@ -10,11 +10,13 @@ use clap::Args;
 use super::channel::report;
 use super::first_run::ModelSettings;
 use super::settings::{PublicAddress, given};
-use super::storage::Common;
+use super::storage::{Common, EMPTY};
 use crate::actions::{self, Actor};
+use crate::backup::{Backups, Place};
 use crate::domain::attachment::FileKey;
+use crate::domain::clock::DAY;
 use crate::domain::id::WorkspaceId;
-use crate::gateway::{Gateway, Parts};
+use crate::gateway::Gateway;
 use crate::net::cause;
 use crate::store::{self, migrate};
 
@@ -46,7 +48,7 @@ impl Doctor {
                 tell("database", database(&gateway).await)?;
                 tell("attachments", self.attachments(&gateway).await)?;
                 tell("backups", self.backups(&gateway).await)?;
-                tell("public address", public_address(&gateway).await)?;
+                tell("public address", public_address(&gateway, self.address.url()?).await)?;
                 let mut workspaces = gateway.catalog.all();
                 workspaces.sort_by(|one, other| one.slug.cmp(&other.slug));
                 for workspace in workspaces {
@@ -61,10 +63,7 @@ impl Doctor {
                         )?;
                     }
                     for (key, _) in workspace.channels.iter().filter(|(_, it)| it.setup.active && it.adapter.is_some()) {
-                        tell(
-                            &format!("channel {slug}/{key}"),
-                            actions::channel::check(&gateway, &actor, key).await.map_err(Into::into),
-                        )?;
+                        tell(&format!("channel {slug}/{key}"), channel(&gateway, &actor, key).await)?;
                     }
                 }
             }
@@ -75,10 +74,10 @@ impl Doctor {
 
     async fn open(&self) -> anyhow::Result<Arc<Gateway>> {
         let version = self.common.database()?.alone(migrate::version).await?;
-        ensure!(version > 0, "it is empty; start the gateway once, or check SOTTO_DATA and SOTTO_DATABASE_URL");
+        ensure!(version > 0, EMPTY);
         ensure!(version == migrate::known(), "it is of an earlier version; starting the gateway upgrades it");
-        let gateway =
-            Gateway::open(Parts { public_url: self.address.url()?, ..self.common.parts(&self.model.trusted()).await? }).await?;
+        // It gets no public address, so that no check can point a platform's webhook at a mistyped one.
+        let gateway = Gateway::open(self.common.parts(&self.model.trusted()).await?).await?;
         Ok(gateway.refresh().await.map(|()| gateway)?)
     }
 
@@ -110,16 +109,33 @@ impl Doctor {
         let mut findings = Vec::from_iter(standing.trouble.map(|why| Fault(format!("The last daily one failed: {why}"))));
         findings.extend(store::dump::check_tools(&backups.database).err().map(|error| Fault(format!("{error:#}"))));
         for place in &backups.places {
-            findings.push(match place.snapshots().await.map(|mut all| all.pop()) {
-                Ok(Some(newest)) => Good(format!("The newest in {} is {newest}.", place.name)),
-                Ok(None) => Advice(format!("There is none in {} yet; `sotto backup` makes one.", place.name)),
-                Err(error) => Fault(format!("{}: {error:#}", place.name)),
-            });
+            let finding = newest_backup(gateway, &backups, place).await;
+            findings.push(finding.unwrap_or_else(|error| Fault(format!("{}: {error:#}", place.name))));
         }
         let is_only_here = given(self.common.backup_url.as_ref()).is_none();
         findings.extend(is_only_here.then(|| Advice("They would be lost with this disk; set SOTTO_BACKUP_URL.".to_owned())));
         Ok(findings)
     }
+}
+
+async fn newest_backup(gateway: &Gateway, backups: &Backups, place: &Place) -> anyhow::Result<Finding> {
+    place.try_writing().await?;
+    let Some(newest) = place.snapshots().await?.pop() else {
+        return Ok(Advice(format!("There is none in {} yet; `sotto backup` makes one.", place.name)));
+    };
+    let unfit = || format!("{newest} can't be restored here; `sotto backup` makes a new one");
+    backups.open((newest, place), Some(gateway.recovery_key.expose())).await.with_context(unfit)?;
+    ensure!(
+        backups.retention.keep_daily == 0 || gateway.clock.now().since(newest.made_at) < 2 * DAY,
+        "{newest} is the newest, and over two days old"
+    );
+    Ok(Good(format!("The newest in {} opens: {newest}.", place.name)))
+}
+
+async fn channel(gateway: &Gateway, actor: &Actor, key: &str) -> anyhow::Result<Vec<Finding>> {
+    let mut findings = actions::channel::check(gateway, actor, key).await?;
+    findings.retain(|finding| *finding != Finding::no_public_url());
+    Ok(findings)
 }
 
 async fn database(gateway: &Gateway) -> anyhow::Result<Vec<Finding>> {
@@ -134,8 +150,8 @@ async fn database(gateway: &Gateway) -> anyhow::Result<Vec<Finding>> {
     Ok(vec![Good(format!("{kind} answers, and the secret key fits."))])
 }
 
-async fn public_address(gateway: &Gateway) -> anyhow::Result<Vec<Finding>> {
-    let Some(url) = &gateway.public_url else {
+async fn public_address(gateway: &Gateway, url: Option<url::Url>) -> anyhow::Result<Vec<Finding>> {
+    let Some(url) = url else {
         return Ok(vec![Advice("There is none. Webhooks and links in mails need SOTTO_DOMAIN or SOTTO_PUBLIC_URL.".to_owned())]);
     };
     let answer = async {

@@ -1,10 +1,10 @@
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use channels::Secret;
 use clap::Subcommand;
 
 use super::settings::given;
 use super::storage::Common;
-use crate::domain::vault::Vault;
+use crate::domain::vault::{Keys, Vault};
 use crate::store::installation;
 
 #[derive(Subcommand)]
@@ -27,7 +27,7 @@ pub(super) enum KeyCommand {
 impl KeyCommand {
     pub async fn run(self) -> anyhow::Result<String> {
         match self {
-            Self::Recovery(common) => Ok(common.parts(&[]).await?.keys.recovery + "\n"),
+            Self::Recovery(common) => Ok(common.existing().await?.keys.recovery + "\n"),
             Self::Rotate { new_key, recovery, common } => rotate(&common, given(new_key.as_ref()), recovery).await,
         }
     }
@@ -37,25 +37,27 @@ async fn rotate(common: &Common, new_key: Option<&str>, with_recovery: bool) -> 
     let (_alone, in_file) = (common.alone().await?, given(common.secret_key.as_ref()).is_none());
     let new_key = new_key.map(str::to_owned).or_else(|| in_file.then(Vault::generate_key));
     let new_key = new_key.context("set SOTTO_NEW_SECRET_KEY; `openssl rand -base64 32` makes one")?;
+    ensure!(new_key.trim() != common.secret_key().await?.expose().trim(), "the new key is the same as the old one");
     let (new, trying) = (Vault::new(&new_key)?, Vault::new(&new_key)?);
-    let mut report = if in_file {
+    let changed = if in_file {
         "The secret key is changed.\n"
     } else {
         "The secret key is changed. Set SOTTO_SECRET_KEY to the new one on every node.\n"
-    }
-    .to_owned();
+    };
+    let report = |keys: &Keys| match with_recovery {
+        true => format!("{changed}Keep this recovery key elsewhere, beside the old one:\n{}\n", keys.recovery),
+        false => changed.to_owned(),
+    };
     // An earlier run may have died before it could say so.
-    if !in_file && common.database()?.alone(move |c| installation::open_keys(c, &trying)).await.is_ok() {
-        return Ok(report);
+    if !in_file && let Ok(keys) = common.database()?.alone(move |c| installation::open_keys(c, &trying)).await {
+        return Ok(report(&keys));
     }
-    let mut parts = common.parts(&[]).await?;
+    let mut parts = common.existing().await?;
     if in_file {
         common.folder()?.write_next_key(&new_key)?;
     }
     parts.keys.renew(with_recovery);
-    if with_recovery {
-        report += &format!("Keep the new recovery key elsewhere, beside the old one:\n{}\n", parts.keys.recovery);
-    }
+    let report = report(&parts.keys);
     parts.store.write(move |c| installation::save_keys(c, &parts.keys, &new)).await?;
     parts.store.read(crate::store::erase::scrub).await?;
     common.secret_key().await.map(|_| report)

@@ -22,7 +22,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::bail;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use self::settings::Serve;
 use self::storage::Common;
@@ -115,6 +115,19 @@ enum ChannelCommand {
 }
 
 impl Cli {
+    /// It adds to the environment, so it must run before any other thread does.
+    pub fn read() -> anyhow::Result<Self> {
+        let first_look = Self::command().get_matches();
+        let innermost = std::iter::successors(Some(&first_look), |matches| Some(matches.subcommand()?.1)).last();
+        if let Some(Ok(data)) = innermost.map(|matches| matches.try_get_one::<PathBuf>("data"))
+            && first_look.subcommand_name() != Some(read::COMMAND)
+        {
+            service::load_settings(data.cloned())?;
+        }
+        Ok(Self::parse())
+    }
+
+    #[tokio::main]
     pub async fn run(self) -> anyhow::Result<()> {
         let command = self.command.unwrap_or(Command::Serve(self.serve));
         let _telemetry = telemetry::start(matches!(command, Command::Serve(_)))?;

@@ -40,6 +40,7 @@ impl Server {
     pub async fn start(settings: Serve, clock: Clock) -> anyhow::Result<Self> {
         let public_url = settings.address.url()?;
         let lock = settings.common.is_sqlite().then(|| settings.common.folder()?.lock_for_serving()).transpose()?;
+        let _starting = settings.common.lock_for_starting().await?;
         let parts = settings.common.parts(&settings.model.trusted()).await?;
         let backups = settings.common.backups().await?;
         let (mailer, oidc) =

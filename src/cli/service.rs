@@ -119,11 +119,20 @@ impl Service {
     }
 }
 
+/// What the environment leaves unset comes from the service's settings, so that every command means the same installation.
+pub(super) fn load_settings(data: Option<PathBuf>) -> anyhow::Result<()> {
+    let Some(file) = DataFolder::path(data).map(|folder| folder.join(ENVIRONMENT)).filter(|file| file.exists()) else {
+        return Ok(());
+    };
+    // The library's error would quote a line, which may hold a secret.
+    dotenvy::from_path(&file).ok().with_context(|| format!("{} can't be read; each line must be NAME=\"value\"", file.display()))
+}
+
 fn environment() -> anyhow::Result<String> {
     let mut text = String::new();
     for (name, value) in std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok())) {
         if KEPT_VARIABLES.iter().any(|start| name.starts_with(start)) && !PASSING_VARIABLES.contains(&name.as_str()) {
-            writeln!(text, "{name}=\"{}\"", value.replace('\\', "\\\\").replace('"', "\\\""))?;
+            writeln!(text, "{name}=\"{}\"", value.replace('\\', "\\\\").replace('"', "\\\"").replace('$', "\\$"))?;
         }
     }
     Ok(text)

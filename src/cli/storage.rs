@@ -1,6 +1,5 @@
 //! Where an installation keeps what it has, and how a command opens that.
 
-use std::fs::File;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -11,7 +10,7 @@ use url::Url;
 
 use super::data::DataFolder;
 use super::settings::{Ranges, given, ranges};
-use crate::backup::{Backups, Cause, Place, Retention};
+use crate::backup::{Backups, Place, Retention};
 use crate::domain::clock::Clock;
 use crate::domain::limits::TrafficLimits;
 use crate::domain::vault::Vault;
@@ -19,6 +18,8 @@ use crate::gateway::{Gateway, Parts};
 use crate::knowledge::read::Reader;
 use crate::net::Net;
 use crate::store::{self, Database, Files, Store, migrate};
+
+pub(super) const EMPTY: &str = "the database is empty; start the gateway once, or check SOTTO_DATA and SOTTO_DATABASE_URL";
 
 #[derive(Args, Clone)]
 pub struct Common {
@@ -103,21 +104,34 @@ impl Common {
         Ok(Backups { database, files, secret_key, places, workshop: folder.folder("workshop")?, retention: self.retention })
     }
 
-    /// For a command that no gateway may run beside. On SQLite, none can start while the file is open.
-    pub(super) async fn alone(&self) -> anyhow::Result<Option<File>> {
-        if self.is_sqlite() {
-            return self.folder()?.lock_for_serving().ok().context("a gateway is running; stop it first").map(Some);
-        }
-        let nodes = self.database()?.alone(|c| if migrate::version(c)? > 0 { store::node::living(c) } else { Ok(0) }).await?;
-        ensure!(nodes == 0, "a gateway is running, or was a few seconds ago; stop every node first");
-        Ok(None)
+    /// For a command that no gateway may run beside. None can start while the lock is kept.
+    pub(super) async fn alone(&self) -> anyhow::Result<Box<dyn Send>> {
+        const RUNNING: &str = "a gateway is running, or was a few seconds ago; stop every node first";
+        let database @ Database::Postgres(postgres) = &self.database()? else {
+            return Ok(Box::new(self.folder()?.lock_for_serving().ok().context("a gateway is running; stop it first")?));
+        };
+        let lock = postgres.try_lock(false).await?.context(RUNNING)?;
+        ensure!(database.alone(|c| if migrate::version(c)? > 0 { store::node::living(c) } else { Ok(0) }).await? == 0, RUNNING);
+        Ok(Box::new(lock))
+    }
+
+    /// For a node on PostgreSQL, until its heartbeat speaks for it.
+    pub(super) async fn lock_for_starting(&self) -> anyhow::Result<Option<impl Send + use<>>> {
+        let Database::Postgres(postgres) = self.database()? else { return Ok(None) };
+        postgres.try_lock(true).await?.context("a restore or a change of key is under way; start when it has ended").map(Some)
+    }
+
+    /// For a command that must not make an installation where it finds none.
+    pub(super) async fn existing(&self) -> anyhow::Result<Parts> {
+        ensure!(self.database()?.alone(migrate::version).await? > 0, EMPTY);
+        self.parts(&[]).await
     }
 
     /// With the system's clock and the default limits. `trusted` are the providers that the environment names.
     pub(super) async fn parts(&self, trusted: &[Url]) -> anyhow::Result<Parts> {
         let (database, secret, clock) = (self.database()?, Vault::new(self.secret_key().await?.expose())?, Clock::default());
         if (1..migrate::known()).contains(&database.alone(migrate::version).await?) {
-            let made = self.backups().await?.make(Cause::BeforeUpgrade, clock.now()).await;
+            let made = self.backups().await?.make_before_upgrade(clock.now()).await;
             let snapshot = made.context("the database must be upgraded, and the backup before that failed")?;
             tracing::info!(%snapshot, "made a backup before upgrading the database");
         }

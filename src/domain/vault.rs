@@ -42,6 +42,21 @@ impl Keys {
         }
     }
 
+    /// The same for as long as the installation lives.
+    pub fn installation(&self) -> u32 {
+        digest(format!("installation {}", self.signing)).first_chunk().map_or(0, |bytes| u32::from_be_bytes(*bytes))
+    }
+
+    /// A restore must not bring back keys that were retired since.
+    pub fn carried_into(mut self, restored: &Self) -> Self {
+        if self.installation() != restored.installation() {
+            return restored.clone();
+        }
+        let missing = Vec::from_iter(restored.data.iter().filter(|key| !self.data.contains(key)).cloned());
+        self.data.extend(missing);
+        self
+    }
+
     pub fn seal(&self, secret: &Vault) -> Result<Vec<u8>, VaultError> {
         secret.seal(&serde_json::to_vec(self).ok().ok_or(VaultError::TooLarge)?)
     }

@@ -62,6 +62,7 @@ fn settle(tx: &mut Tx<'_>) -> Result<()> {
 
 fn leave_to_people(tx: &mut Tx<'_>, mut conversation: Conversation) -> Result<()> {
     thread::cancel_turn(tx, &conversation)?;
+    thread::notice(tx, &mut conversation, REASON)?;
     (conversation.covered_seq, conversation.care.told) = (conversation.last_contact_seq, conversation.care.news);
     conversation.call_person(REASON, tx.now);
     conversation.leave_to_people(REASON, tx.now);

@@ -3,9 +3,11 @@
 use diesel::prelude::*;
 use diesel::{delete, update};
 
-use super::schema::{backups, conversations, jobs, outbox};
+use super::schema::{backups, conversations, jobs, messages, outbox};
 use super::{Conn, Result};
+use crate::domain::attachment::{Attachments, FileKey};
 use crate::domain::clock::Timestamp;
+use crate::domain::conversation::Status;
 use crate::domain::id::{ConversationId, JobId, PersonId, WorkspaceId};
 use crate::domain::job::Task;
 use crate::domain::message::Delivery;
@@ -31,10 +33,26 @@ pub fn change<T>(c: &mut Conn, edit: impl FnOnce(&mut Standing) -> T) -> Result<
     Ok(value)
 }
 
-/// Those in which the team owes an answer, or a reply has not left.
+/// A few of the newest attachments that were stored, each with its workspace.
+pub fn some_files(c: &mut Conn) -> Result<Vec<(WorkspaceId, FileKey)>> {
+    const MESSAGES: i64 = 20;
+    let query = messages::table.filter(messages::attachments.ne("")).order(messages::created_at.desc()).limit(MESSAGES);
+    let mut files = Vec::new();
+    for (workspace, column) in
+        q!(c, query.select((messages::workspace_id, messages::attachments)).load::<(WorkspaceId, String)>(c))?
+    {
+        files.extend(Attachments::try_from(column)?.0.into_iter().filter(|it| it.bytes.is_some()).map(|it| (workspace, it.file)));
+    }
+    Ok(files)
+}
+
+/// Those in which an answer is owed, or a reply has not left.
 pub fn unfinished(c: &mut Conn) -> Result<Vec<(WorkspaceId, ConversationId)>> {
+    let is_unanswered =
+        conversations::last_contact_seq.gt(conversations::covered_seq).and(conversations::status.ne(Status::Resolved));
     let due =
-        conversations::table.filter(conversations::due_at.is_not_null()).select((conversations::workspace_id, conversations::id));
+        conversations::table.filter(conversations::due_at.is_not_null().or(is_unanswered.and(conversations::is_test.eq(false))));
+    let due = due.select((conversations::workspace_id, conversations::id));
     let unsent = outbox::table.filter(outbox::delivery.eq_any([Delivery::Queued, Delivery::Held]));
     let mut all: Vec<_> = q!(c, due.load(c))?;
     all.extend(q!(c, unsent.select((outbox::workspace_id, outbox::conversation_id)).load::<(WorkspaceId, ConversationId)>(c))?);

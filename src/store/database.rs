@@ -1,6 +1,7 @@
 //! Where the database is, and how a connection to it is made.
 
 use std::path::PathBuf;
+use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -26,6 +27,8 @@ const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 10000; PRAGMA journal_mode 
     PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = ON;";
 /// A node that freezes in a transaction must let go of its locks before its claims lapse.
 const POSTGRES_SETTINGS: &str = "SET idle_in_transaction_session_timeout = '5s'";
+/// The one after the migrations' lock.
+const STARTING_LOCK: i64 = 495_790_224_496;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// A server that has vanished from the network sends no reset.
 const SILENT_LINK: Duration = Duration::from_secs(10);
@@ -39,8 +42,9 @@ pub enum Database {
 }
 
 pub struct Postgres {
-    /// As given, for PostgreSQL's own tools.
-    pub(super) url: Url,
+    /// Without its password and what it said of TLS.
+    url: Url,
+    roots: Option<String>,
     config: tokio_postgres::Config,
     tls: MakeRustlsConnect,
 }
@@ -51,14 +55,10 @@ impl Database {
         let shape = "the database's address must look like postgres://USER:PASSWORD@HOST/DATABASE";
         let url = Url::parse(url).ok().filter(|url| url.scheme().starts_with("postgres")).context(shape)?;
         let option = |name: &str| url.query_pairs().find(|(key, _)| key == name).map(|(_, value)| value.into_owned());
-        let (mut plain, mode, roots) = (url.clone(), option("sslmode"), option("sslrootcert").filter(|path| path != "system"));
-        let others = url
-            .query()
-            .unwrap_or_default()
-            .split('&')
-            .filter(|pair| !pair.starts_with("sslmode=") && !pair.starts_with("sslrootcert="));
-        plain.set_query(Some(&others.collect::<Vec<_>>().join("&")));
-        let mut config: tokio_postgres::Config = plain.as_str().parse().context(shape)?;
+        let (mode, roots) = (option("sslmode"), option("sslrootcert").filter(|path| path != "system"));
+        let mut url = without(&url, &["sslmode", "sslrootcert"]);
+        let mut config: tokio_postgres::Config = url.as_str().parse().context(shape)?;
+        url.set_password(None).unwrap_or_default();
         let is_local = url.host().is_none_or(|host| {
             host == Host::Domain("localhost")
                 || host.to_string().trim_matches(['[', ']']).parse().is_ok_and(|ip: std::net::IpAddr| ip.is_loopback())
@@ -73,16 +73,21 @@ impl Database {
             config.connect_timeout(CONNECT_TIMEOUT);
         }
         config.tcp_user_timeout(SILENT_LINK).keepalives_idle(SILENT_LINK / 2).keepalives_interval(Duration::from_secs(1));
-        let tls = match roots {
+        let tls = match &roots {
             None => tls()?,
             Some(path) => {
-                let roots = CertificateDer::pem_file_iter(&path).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+                let roots = CertificateDer::pem_file_iter(path).and_then(Iterator::collect::<Result<Vec<_>, _>>);
                 let roots = roots.with_context(|| format!("sslrootcert: {path} can't be read"))?;
                 ensure!(!roots.is_empty(), "sslrootcert: {path} holds no certificate");
                 tls_with_roots(roots)?
             }
         };
-        Ok(Self::Postgres(Arc::new(Postgres { url, config, tls: MakeRustlsConnect::new(tls) })))
+        Ok(Self::Postgres(Arc::new(Postgres {
+            url: without(&url, &["password"]),
+            roots,
+            config,
+            tls: MakeRustlsConnect::new(tls),
+        })))
     }
 
     /// Runs `work` on a connection of its own, outside any transaction. That is for tools that need the database to themselves.
@@ -116,6 +121,28 @@ impl Database {
 }
 
 impl Postgres {
+    /// One of PostgreSQL's own programs, as strict about TLS as we are. Anyone can read its arguments, so they hold no password.
+    pub(super) fn tool(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.args(["--no-password", "--dbname", self.url.as_str()]);
+        command.envs(self.config.get_password().map(|password| ("PGPASSWORD", String::from_utf8_lossy(password).into_owned())));
+        if self.config.get_ssl_mode() == SslMode::Require {
+            let roots = self.roots.as_ref().map(PathBuf::from).or_else(|| openssl_probe::probe().cert_file);
+            command.env("PGSSLMODE", "verify-full").env("PGSSLROOTCERT", roots.unwrap_or("system".into()));
+        }
+        command
+    }
+
+    /// Held for as long as it is kept. Nodes share it while they start, and a command that needs them gone has it alone.
+    pub async fn try_lock(&self, is_shared: bool) -> Result<Option<Client>> {
+        let (client, link) = self.connect().await?;
+        tokio::spawn(link);
+        let lock = if is_shared { "pg_try_advisory_lock_shared" } else { "pg_try_advisory_lock" };
+        let answer =
+            client.query_one(&format!("SELECT {lock}({STARTING_LOCK})"), &[]).await.and_then(|row| row.try_get::<_, bool>(0));
+        Ok(answer.map_err(|error| Error::Unavailable(error.to_string()))?.then_some(client))
+    }
+
     pub(super) async fn connect(&self) -> Result<(Client, Link)> {
         let connecting = tokio::time::timeout(2 * CONNECT_TIMEOUT, self.config.connect(self.tls.clone()));
         connecting.await.ok().ok_or_else(|| Error::Unavailable("it does not answer".to_owned()))?.map_err(|error| {
@@ -125,4 +152,15 @@ impl Postgres {
             Error::Unavailable(cause + mend)
         })
     }
+}
+
+fn without(url: &Url, options: &[&str]) -> Url {
+    let kept = url
+        .query()
+        .unwrap_or_default()
+        .split('&')
+        .filter(|pair| pair.split_once('=').is_some_and(|(name, _)| !options.contains(&name)));
+    let mut url = url.clone();
+    url.set_query(Some(Vec::from_iter(kept).join("&")).filter(|query| !query.is_empty()).as_deref());
+    url
 }

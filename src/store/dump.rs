@@ -8,15 +8,9 @@ use anyhow::{Context, ensure};
 use diesel::dsl::sql;
 use diesel::prelude::*;
 use diesel::sql_types::Text;
-use percent_encoding::percent_decode_str;
 
-use super::database::Postgres;
-use super::{Conn, Database, Result};
+use super::{Conn, Database, Result, migrate};
 use crate::domain::clock::Timestamp;
-
-const DROP_ALL: &str = "DO $$ DECLARE name text; BEGIN
-    FOR name IN SELECT tablename FROM pg_tables WHERE schemaname = current_schema() LOOP EXECUTE format('DROP TABLE %I CASCADE', name); END LOOP;
-END $$";
 
 /// It is consistent, while a gateway goes on writing.
 pub fn write(database: &Database, to: &Path) -> anyhow::Result<()> {
@@ -25,10 +19,8 @@ pub fn write(database: &Database, to: &Path) -> anyhow::Result<()> {
             Ok(database.connect()?.run_sql(&format!("VACUUM INTO '{}'", to.to_string_lossy().replace('\'', "''")))?)
         }
         Database::Postgres(postgres) => {
-            // The tables alone: a restore may have no right to make their schema.
-            let c = &mut database.connect()?;
-            let tables: String = q!(c, diesel::select(sql::<Text>("quote_ident(current_schema()) || '.*'")).get_result(c))?;
-            run(tool("pg_dump", postgres).args(["--format=custom", "--table", &tables, "--file"]).arg(to))
+            let tables = migrate::tables().into_iter().flat_map(|table| ["--table", table]);
+            run(postgres.tool("pg_dump").args(tables).args(["--format=custom", "--file"]).arg(to))
         }
     }
 }
@@ -52,23 +44,14 @@ pub fn restore(database: &Database, from: &Path, keys: &[u8], now: Timestamp) ->
         Database::Postgres(postgres) => {
             let script = from.with_extension("sql");
             run(Command::new("pg_restore").args(["--no-owner", "--no-privileges", "--file"]).args([&script, from]))?;
-            let mut psql = tool("psql", postgres);
-            psql.args([
-                "--no-psqlrc",
-                "--quiet",
-                "--single-transaction",
-                "--set=ON_ERROR_STOP=1",
-                "--command",
-                DROP_ALL,
-                "--file",
-            ])
-            .arg(script);
-            run(psql.args([
-                "--command",
-                "RESET search_path",
-                "--command",
-                &mark(format!("decode('{}', 'hex')", hex::encode(keys))),
-            ]))
+            let mut psql = postgres.tool("psql");
+            psql.args(["--no-psqlrc", "--quiet", "--single-transaction", "--set=ON_ERROR_STOP=1"]);
+            // Where Sotto has never been, a table with one of our names is someone else's.
+            if !matches!(migrate::version(&mut database.connect()?), Ok(0)) {
+                psql.args(["--command", &format!("DROP TABLE IF EXISTS {}", migrate::tables().join(", "))]);
+            }
+            let mark = mark(format!("decode('{}', 'hex')", hex::encode(keys)));
+            run(psql.arg("--file").arg(script).args(["--command", "RESET search_path", "--command", &mark]))
         }
     }
 }
@@ -76,7 +59,7 @@ pub fn restore(database: &Database, from: &Path, keys: &[u8], now: Timestamp) ->
 /// Whether a dump could be made, without making one.
 pub fn check_tools(database: &Database) -> anyhow::Result<()> {
     let Database::Postgres(postgres) = database else { return Ok(()) };
-    run(tool("pg_dump", postgres).args(["--schema-only", "--table=migrations"]))
+    run(postgres.tool("pg_dump").args(["--schema-only", "--table=migrations"]))
 }
 
 /// What SQLite finds wrong with its file.
@@ -84,16 +67,6 @@ pub fn damage(c: &mut Conn) -> Result<Option<String>> {
     let Conn::Sqlite(c) = c else { return Ok(None) };
     let verdict: String = diesel::select(sql::<Text>("(SELECT quick_check FROM pragma_quick_check)")).get_result(c)?;
     Ok((verdict != "ok").then_some(verdict))
-}
-
-/// Anyone on the machine can read a program's arguments, so the password goes in its environment.
-fn tool(program: &str, Postgres { url, .. }: &Postgres) -> Command {
-    let (mut command, mut open) = (Command::new(program), url.clone());
-    if let Some(password) = url.password().filter(|_| open.set_password(None).is_ok()) {
-        command.env("PGPASSWORD", &*percent_decode_str(password).decode_utf8_lossy());
-    }
-    command.args(["--no-password", "--dbname", open.as_str()]);
-    command
 }
 
 fn run(command: &mut Command) -> anyhow::Result<()> {

@@ -69,6 +69,6 @@ impl Files {
     }
 }
 
-fn path(workspace: WorkspaceId, key: &FileKey) -> Path {
+pub fn path(workspace: WorkspaceId, key: &FileKey) -> Path {
     Path::from_iter([workspace.to_string().as_str(), &key.0])
 }

@@ -20,6 +20,13 @@ pub fn known() -> i64 {
     big(MIGRATIONS.len())
 }
 
+/// Every table that a migration makes on PostgreSQL. Any other is not Sotto's.
+pub(super) fn tables() -> Vec<&'static str> {
+    let statements =
+        MIGRATIONS.iter().flat_map(|[both, _, postgres]| [both, postgres]).flat_map(|sql| sql.split("CREATE TABLE ").skip(1));
+    statements.filter_map(|statement| statement.split(' ').next()).chain(["migrations"]).collect()
+}
+
 /// 0 for an empty database. It is an error if this program is too old for it.
 pub fn version(c: &mut Conn) -> Result<i64> {
     let exists = match c {

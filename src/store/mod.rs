@@ -50,7 +50,7 @@ pub mod workspace;
 pub use self::conn::Conn;
 pub use self::database::Database;
 pub use self::executor::Store;
-pub use self::files::{Files, bucket};
+pub use self::files::{Files, bucket, path as file_path};
 use crate::domain::problem::Problem;
 use crate::domain::vault::VaultError;
 

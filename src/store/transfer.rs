@@ -55,5 +55,7 @@ pub fn copy(from: &Database, to: &Database, progress: impl Fn(&str, usize)) -> a
         }
     }
     c.run_sql(INDEX_ALL)?;
+    // No backup so far fits this database.
+    c.run_sql("UPDATE backups SET due_at = 0 WHERE due_at IS NOT NULL")?;
     Ok(c.end(true)?)
 }

@@ -112,3 +112,53 @@ async fn only_the_first_owner_is_shown_the_recovery_key_until_they_have_stored_i
     assert!(page.html.contains(key.trim()) && !app.person("owner").await.get("/app/acme").await.html.contains(key.trim()));
     assert!(!first.submit(&page, "form[action*=recovery]", &[]).await.html.contains(key.trim()));
 }
+
+#[tokio::test]
+async fn a_new_installation_neither_prunes_nor_hides_the_backups_of_a_lost_one() {
+    let (lost, new) = (TestApp::usual().await, Home::on(None).await);
+    lost.home.run(&["backup"]).ok();
+    new.apply("workspace = \"empty\"", &[]).ok();
+    std::fs::create_dir(new.path("data/backups")).unwrap();
+    for file in files(&lost.home.path("data/backups")) {
+        let name = file.file_name().unwrap().to_str().unwrap().replace("by-hand", "daily");
+        std::fs::copy(&file, new.path("data/backups").join(name)).unwrap();
+    }
+    new.run(&["backup"]).ok();
+    let refusal = new.run(&["restore", "--yes"]).error();
+    assert!(refusal.contains("name one") && refusal.contains("-daily"), "{refusal}");
+}
+
+#[tokio::test]
+async fn a_restore_keeps_a_changed_recovery_key_and_files_that_its_backup_missed() {
+    let mut app = TestApp::usual().await;
+    app.visitor().await.sends_file("a.bin", b"kept").await.ok();
+    app.settle().await;
+    app.stop().await;
+    let (here, away) = (app.home.path("data/attachments"), app.home.path("away"));
+    std::fs::rename(&here, &away).unwrap();
+    assert!(app.home.run(&["backup"]).error().contains("lacks the attachments"));
+    std::fs::rename(&away, &here).unwrap();
+    let old = app.home.run(&["key", "recovery"]).ok();
+    let report = app.home.run(&["key", "rotate", "--recovery"]).ok();
+    app.home.run(&["restore", "--yes", "--recovery-key", &old]).ok();
+    assert!(report.ends_with(&app.home.run(&["key", "recovery"]).ok()) && !report.contains(&old));
+    app.restart().await;
+    assert_eq!(app.staff.attachment(1, 0).await.bytes, b"kept");
+}
+
+#[tokio::test]
+async fn a_bucket_that_refuses_fails_a_backup_and_does_not_block_a_local_restore() {
+    let (mut app, bucket) =
+        (TestApp::usual().await, crate::support::fake::Fake::start(|_| String::new(), |_| Answer::new(403, "")));
+    app.stop().await;
+    let variables = [
+        ("SOTTO_BACKUP_URL", "s3://store"),
+        ("AWS_ENDPOINT", &bucket.url),
+        ("AWS_ACCESS_KEY_ID", "a"),
+        ("AWS_SECRET_ACCESS_KEY", "b"),
+    ];
+    app.home.variables = variables.map(|(name, value)| (name, value.to_owned())).into();
+    assert!(app.home.run(&["backup"]).error().contains("s3://store"));
+    let restored = app.home.run(&["restore", "--yes"]);
+    assert!(restored.stderr.contains("out of reach") && restored.ok().contains("Restored."));
+}

@@ -110,6 +110,7 @@ async fn the_secret_key_is_changed_even_if_that_is_killed() {
     app.home.export();
     let current = std::fs::read_to_string(app.home.path("data/secret.key")).unwrap();
     assert!(app.home.run(&["key", "rotate", "--secret-key", &current]).error().contains("SOTTO_NEW_SECRET_KEY"));
+    assert!(app.home.run(&["key", "rotate", "--new-key", &current]).error().contains("the same"));
     for _ in 0..2 {
         app.home.run(&["key", "rotate", "--secret-key", &current, "--new-key", &old]).ok();
     }

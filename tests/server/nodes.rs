@@ -1,5 +1,8 @@
 //! Several nodes on PostgreSQL.
 
+use std::io::{Read, Write};
+use std::process::Stdio;
+
 use crate::support::cluster::Cluster;
 use crate::support::home::Process;
 use crate::support::http::{CLIENT, send};
@@ -83,4 +86,21 @@ async fn a_wrong_key_and_a_newer_schema_are_refused_by_name() {
     rows::run(&app.home.database(), "INSERT INTO migrations (version) VALUES (999)").await;
     let refusal = app.home.run(&["serve"]).error();
     assert!(refusal.contains("999"), "{refusal}");
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL's programs"]
+async fn no_node_starts_during_a_restore_which_leaves_other_tables_alone() {
+    let cluster = Cluster::quick();
+    let home = Home::on(Some(&cluster.url)).await;
+    home.apply("workspace = \"acme\"", &[]).ok();
+    rows::run(&home.database(), "CREATE TABLE invoices (text TEXT)").await;
+    home.run(&["backup"]).ok();
+    rows::run(&home.database(), "INSERT INTO invoices VALUES ('newer')").await;
+    let mut restore = home.command(&["restore"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    restore.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    assert!(home.run(&["serve"]).error().contains("a restore or a change of key is under way"));
+    restore.stdin.take().unwrap().write_all(b"yes\n").unwrap();
+    assert!(restore.wait().unwrap().success());
+    assert_eq!(rows::query(&home.database(), "SELECT text FROM invoices").await, ["newer"]);
 }
