@@ -1,4 +1,4 @@
-//! Times importing and searching a large knowledge base. `docs/speed.md` has the method.
+//! Times importing and searching a large knowledge base. `docs/performance.md` has the method.
 
 use std::time::{Duration, Instant};
 

@@ -1,4 +1,4 @@
-//! Times every page of the console, and the API's lists, over a large history. `docs/speed.md` has the method.
+//! Times every page of the console, and the API's lists, over a large history. `docs/performance.md` has the method.
 
 mod history;
 

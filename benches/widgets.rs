@@ -1,4 +1,4 @@
-//! Measures the memory that open widgets cost a gateway. `docs/speed.md` has the method.
+//! Measures the memory that open widgets cost a gateway. `docs/performance.md` has the method.
 
 use std::process::{Command, Stdio};
 use std::time::Duration;

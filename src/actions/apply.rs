@@ -131,7 +131,7 @@ fn merge_knowledge(
 }
 
 fn merge_team(entry: TeamEntry, stored: Option<&Team>, approve: bool) -> Team {
-    let TeamEntry { name, coordinator, fallback_reply, hand_off_reply, limits, specialists } = entry;
+    let TeamEntry { name, coordinator, fallback_reply, hand_off_reply, limits, specialists, quick_routing } = entry;
     let specialists = specialists.into_iter().map(|entry| {
         let alias = entry.alias.unwrap_or_else(|| entry.agent.clone());
         let connection = Connection { agent: entry.agent, alias, hint: entry.hint, approved: false };
@@ -143,7 +143,7 @@ fn merge_team(entry: TeamEntry, stored: Option<&Team>, approve: bool) -> Team {
     let (specialists, name) = (specialists.collect(), name.filter(|name| !name.trim().is_empty()));
     let revision = stored.map_or(0, |stored| stored.revision);
     let last_approved = stored.filter(|it| it.coordinator == coordinator).map(|it| it.last_approved.clone()).unwrap_or_default();
-    Team { name, coordinator, fallback_reply, hand_off_reply, limits, specialists, revision, last_approved }
+    Team { name, coordinator, fallback_reply, hand_off_reply, limits, specialists, revision, last_approved, quick_routing }
 }
 
 pub(super) fn merge_channel(entry: ChannelEntry, stored: Option<&Channel>) -> Result<Channel, Problem> {

@@ -40,13 +40,14 @@ fn agent(Agent { name, model, second_model, instructions, active, voice_only, to
     }
 }
 
-fn team(Team { name, coordinator, fallback_reply, hand_off_reply, limits, specialists, .. }: Team) -> TeamEntry {
+fn team(Team { name, coordinator, fallback_reply, hand_off_reply, limits, specialists, quick_routing, .. }: Team) -> TeamEntry {
     let entry = |Connection { agent, alias, hint, .. }| ConnectionEntry { agent, alias: Some(alias), hint };
     TeamEntry {
         name,
         coordinator,
         fallback_reply,
         hand_off_reply,
+        quick_routing,
         limits,
         specialists: specialists.into_iter().map(entry).collect(),
     }

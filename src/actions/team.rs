@@ -11,6 +11,7 @@ use crate::domain::plan::Responder;
 use crate::domain::role::Role;
 use crate::domain::setup::{Gates, Setup, new_key};
 use crate::domain::team::{Connection, Team};
+use crate::gateway::routing::{self, Agreement};
 use crate::gateway::{Gateway, Tx};
 
 /// What is left out stays as it is, and an empty text goes back to its default.
@@ -21,6 +22,7 @@ pub struct TeamChange {
     pub fallback_reply: Option<String>,
     pub hand_off_reply: Option<String>,
     pub limits: Option<Limits>,
+    pub quick_routing: Option<bool>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -52,7 +54,7 @@ pub async fn create(gateway: &Arc<Gateway>, actor: &Actor, coordinator: String, 
 
 pub async fn change(gateway: &Arc<Gateway>, actor: &Actor, key: &str, change: TeamChange) -> Result<()> {
     edit_one(gateway, actor, key, move |team| {
-        let TeamChange { name, fallback_reply, hand_off_reply, limits } = change;
+        let TeamChange { name, fallback_reply, hand_off_reply, limits, quick_routing } = change;
         if let Some(name) = name {
             team.name = optional_name(&name)?;
         }
@@ -62,9 +64,18 @@ pub async fn change(gateway: &Arc<Gateway>, actor: &Actor, key: &str, change: Te
             }
         }
         team.limits = limits.unwrap_or(team.limits);
+        team.quick_routing = quick_routing.unwrap_or(team.quick_routing);
         Ok(())
     })
     .await
+}
+
+/// None where it has no language model to save a call of, or nobody to route to.
+pub async fn agreement(gateway: &Arc<Gateway>, actor: &Actor, key: &str) -> Result<Option<Agreement>> {
+    let workspace = actor.workspace(gateway, Role::Agent)?;
+    check_gates(&workspace.setup.gates)?;
+    workspace.setup.teams.get(key).ok_or_else(|| missing("team", key))?;
+    Ok(routing::agreement(gateway, workspace, Responder::Team(key.to_owned())).await?)
 }
 
 /// Adds a teammate, or edits its connection. Either is pending.

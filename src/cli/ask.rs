@@ -69,7 +69,9 @@ fn describe(receipt: &Receipt) -> Result<String, std::fmt::Error> {
 
 fn details(step: &Step) -> Vec<(&'static str, String)> {
     let rulings = step.rulings().iter().filter_map(|ruling| match ruling {
-        Ruling::Granted { question, .. } => Some(("consults", question.specialist.clone())),
+        Ruling::Granted { question, .. } => {
+            Some((if step.is_quick_routing() { "quick routing consults" } else { "consults" }, question.specialist.clone()))
+        }
         Ruling::Refused { why, .. } => Some(("refused", why.clone())),
         Ruling::Tool(_) => None,
     });

@@ -20,6 +20,8 @@ pub struct Plan {
     /// Approved ones only.
     pub specialists: Vec<Specialist>,
     pub limits: Limits,
+    #[serde(default)]
+    pub quick_routing: bool,
     pub fallback_reply: String,
     pub hand_off_reply: String,
 }
@@ -77,6 +79,7 @@ impl Setup {
             coordinator: alone.coordinator,
             specialists: specialists.collect::<Option<_>>()?,
             limits: team.limits,
+            quick_routing: team.quick_routing,
             fallback_reply: team.fallback_reply.clone().unwrap_or(alone.fallback_reply),
             hand_off_reply: team.hand_off_reply.clone().unwrap_or(alone.hand_off_reply),
         })
@@ -87,6 +90,7 @@ impl Setup {
             coordinator: self.member(agent)?,
             specialists: Vec::new(),
             limits: Limits::default(),
+            quick_routing: false,
             fallback_reply: english(Sentence::Fallback).to_owned(),
             hand_off_reply: english(Sentence::HandOff).to_owned(),
         })

@@ -86,6 +86,8 @@ pub enum Work {
     Compose,
     /// A call to the coordinator that it answered with tool calls.
     Delegate(Round),
+    /// A consultation that was begun with no call to the coordinator.
+    QuickRouting(Vec<Ruling>),
     /// A call to a specialist that gave no note, and was followed by another.
     Attempt,
     Consultation(Consultation),
@@ -224,6 +226,7 @@ impl Step {
     pub fn rulings(&self) -> &[Ruling] {
         match &self.work {
             Work::Delegate(round) => &round.rulings,
+            Work::QuickRouting(rulings) => rulings,
             _ => &[],
         }
     }
@@ -231,6 +234,10 @@ impl Step {
     /// How many of the conversation's consultations this step takes.
     pub fn granted(&self) -> usize {
         self.rulings().iter().filter_map(Ruling::grant).count()
+    }
+
+    pub fn is_quick_routing(&self) -> bool {
+        matches!(self.work, Work::QuickRouting(_))
     }
 
     pub fn is_coordinator_call(&self) -> bool {

@@ -14,6 +14,7 @@ pub struct Team {
     pub fallback_reply: Option<String>,
     pub hand_off_reply: Option<String>,
     pub limits: Limits,
+    pub quick_routing: bool,
     pub specialists: Vec<Connection>,
     /// Changes with every edit of the team or of a member.
     pub revision: i64,
@@ -38,6 +39,7 @@ impl Team {
             fallback_reply: None,
             hand_off_reply: None,
             limits: Limits::default(),
+            quick_routing: false,
             specialists: Vec::new(),
             revision: 0,
             last_approved: Vec::new(),

@@ -60,7 +60,7 @@ impl EndedTurn {
     pub fn add_to(self, rows: &mut BTreeMap<Place, Counts>) {
         let big = |count: usize| i64::try_from(count).unwrap_or_default();
         let mut lead = self.place.clone();
-        for step in self.steps.iter().filter(|step| step.tool_use().is_none()) {
+        for step in self.steps.iter().filter(|step| step.tool_use().is_none() && !step.is_quick_routing()) {
             let is_specialist = !step.is_coordinator_call();
             let place = Place { agent: step.agent.clone(), model: step.model.clone(), is_specialist, ..self.place.clone() };
             if !is_specialist {

@@ -8,6 +8,7 @@ use parking_lot::{Mutex, RwLock};
 use super::Gateway;
 use super::channel::Channel;
 use super::indexes::Indexes;
+use super::routing::Routers;
 use crate::domain::id::{ChannelId, PlanId, WorkspaceId};
 use crate::domain::plan::{Model, Plan, Responder};
 use crate::domain::setup::{self, Setup};
@@ -37,6 +38,7 @@ pub struct Workspace {
     pub(super) embedder: Option<Arc<Embedder>>,
     /// They outlive the revision.
     pub(super) indexes: Arc<Indexes>,
+    pub(super) routers: Arc<Routers>,
     crews: Mutex<HashMap<PlanId, Arc<Crew>>>,
 }
 
@@ -108,7 +110,10 @@ impl Gateway {
         });
         let indexes = before.as_ref().map(|before| before.indexes.clone()).unwrap_or_default();
         indexes.keep_only(plans.values().map(|(_, plan)| plan), &setup.embedding);
+        let routers = before.as_ref().map(|before| before.routers.clone()).unwrap_or_default();
+        routers.keep_only(|plan| plans.values().any(|(live, _)| *live == plan));
         Workspace {
+            routers,
             providers: providers.collect(),
             channels: channels.collect(),
             embedder: self.embedder(&setup).map(Arc::new),

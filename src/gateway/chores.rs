@@ -6,17 +6,18 @@ use std::time::Duration;
 use tokio::task::JoinHandle;
 
 use super::dispatch::report;
-use super::{Gateway, calls, catalog, closing, erasure, schedule, search, usage};
+use super::{Gateway, calls, catalog, closing, erasure, routing, schedule, search, usage};
 use crate::store::{self, Result};
 
 const OFTEN: Duration = Duration::from_millis(500);
 
-pub(super) fn start(gateway: &Arc<Gateway>) -> [JoinHandle<()>; 8] {
+pub(super) fn start(gateway: &Arc<Gateway>) -> [JoinHandle<()>; 9] {
     [
         every(gateway, OFTEN, |it| async move { usage::catch_up(&it, None).await }),
         every(gateway, OFTEN, |it| async move { search::catch_up(&it).await }),
         every(gateway, OFTEN, calls::wake_due),
         every(gateway, OFTEN, catalog::prepare_crews),
+        every(gateway, OFTEN, routing::keep_learning),
         every(gateway, OFTEN, schedule::fire_due),
         every(gateway, Duration::from_mins(1), closing::close_idle),
         every(gateway, Duration::from_mins(10), erasure::erase_expired),

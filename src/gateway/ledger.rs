@@ -26,7 +26,7 @@ use crate::store::{self, Conn, Result};
 pub(super) struct Ledger {
     gateway: Arc<Gateway>,
     claim: Claim,
-    conversation: Conversation,
+    conversation: Arc<Conversation>,
     route: Option<Route>,
     /// Media that join the turn are not waited for after this.
     patience_ends: Instant,
@@ -69,7 +69,7 @@ impl Ledger {
         let claim = Claim { workspace: conversation.workspace, conversation: conversation.id, fence: conversation.fence };
         steps.iter().for_each(|step| findings.add(step));
         let (next_position, findings) = (steps.len().into(), findings.into());
-        Self { gateway, claim, conversation: conversation.clone(), route, patience_ends, next_position, findings, manner }
+        Self { gateway, claim, conversation: conversation.clone().into(), route, patience_ends, next_position, findings, manner }
     }
 
     /// Stores the reply with its outbox rows, its last step and the last message that it covers.
@@ -117,19 +117,14 @@ impl Ledger {
 #[async_trait]
 impl Sink for Ledger {
     async fn record(&self, step: Step, seen: i64) -> Result<Vec<Message>, Suspended> {
-        let (claim, (position, step)) = (self.claim, self.place(step));
+        let (conversation, (position, step)) = (self.conversation.clone(), self.place(step));
         let work = move |c: &mut Conn| {
-            let Some(mut conversation) = claim.lock(c)? else { return Ok(None) };
+            let Some((last_seq, used)) = store::conversation::hold(c, &conversation)? else { return Ok(None) };
             store::turn::add_step(c, &conversation, position, &step)?;
             if step.granted() > 0 {
-                conversation.consultations += step.granted();
-                store::conversation::save_consultations(c, &conversation)?;
+                store::conversation::save_consultations(c, &conversation, used + store::big(step.granted()))?;
             }
-            Ok(Some(if conversation.last_contact_seq > seen {
-                store::message::from_contact(c, conversation.id, seen)?
-            } else {
-                Vec::new()
-            }))
+            Ok(Some(if last_seq > seen { store::message::from_contact(c, conversation.id, seen)? } else { Vec::new() }))
         };
         self.with_media(seen, self.or_suspend(self.gateway.store.write(work).await)?).await
     }

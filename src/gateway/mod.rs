@@ -31,6 +31,7 @@ pub mod metrics;
 mod outbox;
 mod restored;
 pub mod review;
+pub mod routing;
 pub mod schedule;
 pub mod search;
 pub mod setup;

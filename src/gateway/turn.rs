@@ -9,7 +9,6 @@ use tracing::Instrument;
 use tracing::field::{Empty, display};
 use tracing_opentelemetry::OpenTelemetrySpanExt;
 
-use super::Gateway;
 use super::acts::Manner;
 pub use super::claim::{Claimed, begin, begin_draft};
 use super::ending::Commit;
@@ -18,6 +17,7 @@ use super::ledger::{Committed, Ledger};
 use super::media::wait;
 use super::slots::Ticket;
 use super::thread::Route;
+use super::{Gateway, routing};
 use crate::domain::conversation::Conversation;
 use crate::domain::limits::MOST_CRASHES;
 use crate::domain::message::Message;
@@ -100,6 +100,7 @@ async fn work(gateway: &Arc<Gateway>, claimed: Claimed) -> Result<Option<Message
             Committed::Outdated(_) => Err(Suspended),
         };
     }
+    let case = Case { guess: routing::guess(gateway, &workspace, plan, &case).await, ..case };
     let mut turn = Turn::start(&crew, case, steps, &ledger, &gateway.clock).await?;
     loop {
         let draft = turn.compose().await?;

@@ -22,6 +22,9 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const PLATFORM_TIMEOUT: Duration = Duration::from_secs(40);
 /// Below the idle limit of most servers, since a send on a connection that is closing has an unknown outcome.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
+/// A model call can be repeated, so its connection may stay open between customers.
+const PROVIDER_IDLE_TIMEOUT: Duration = Duration::from_mins(10);
+const PING_EVERY: Duration = Duration::from_secs(45);
 const USER_AGENT: &str = concat!("sotto/", env!("CARGO_PKG_VERSION"));
 
 #[derive(Clone)]
@@ -29,6 +32,7 @@ pub struct Net {
     guard: Guard,
     pub tls: Arc<ClientConfig>,
     guarded: reqwest::Client,
+    for_providers: reqwest::Client,
     for_teloxide: reqwest012::Client,
     /// Providers that the operator named in the environment, and the client that may reach them anywhere.
     trusted: (Vec<Origin>, reqwest::Client),
@@ -52,22 +56,27 @@ impl Net {
         let (guard, tls) = (Guard::new(allowed), tls()?);
         let mut with_http2 = tls.clone();
         with_http2.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
+        let warm = || {
+            let client = client!(reqwest, with_http2.clone()).pool_idle_timeout(PROVIDER_IDLE_TIMEOUT);
+            client.http2_keep_alive_interval(PING_EVERY).http2_keep_alive_while_idle(true)
+        };
         Ok(Self {
+            for_providers: warm().dns_resolver(guard.clone()).build()?,
             guarded: client!(reqwest, with_http2.clone()).dns_resolver(guard.clone()).build()?,
             for_teloxide: client!(reqwest012, tls.clone()).dns_resolver2(guard.clone()).timeout(PLATFORM_TIMEOUT).build()?,
-            trusted: (trusted.iter().map(Url::origin).collect(), client!(reqwest, with_http2).build()?),
+            trusted: (trusted.iter().map(Url::origin).collect(), warm().build()?),
             tls: Arc::new(tls),
             guard,
         })
     }
 
-    /// A client that may call `url` and other paths on its host.
-    pub fn client(&self, url: &Url) -> Result<reqwest::Client, Blocked> {
+    /// A client that may call a provider at `url`, and other paths on its host.
+    pub fn provider_client(&self, url: &Url) -> Result<reqwest::Client, Blocked> {
         let (origins, trusted) = &self.trusted;
         if origins.contains(&url.origin()) {
             return Ok(trusted.clone());
         }
-        self.guarded_client(url)
+        self.guard.check_literal(url).map(|()| self.for_providers.clone())
     }
 
     /// For addresses that come from the operator alone.
@@ -75,7 +84,6 @@ impl Net {
         self.trusted.1.clone()
     }
 
-    /// As [`Self::client`], with no exception for providers.
     pub fn guarded_client(&self, url: &Url) -> Result<reqwest::Client, Blocked> {
         self.guard.check_literal(url).map(|()| self.guarded.clone())
     }

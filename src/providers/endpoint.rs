@@ -29,7 +29,7 @@ impl Endpoint {
         let base = settings.base_url.clone().map_or_else(|| Url::parse(settings.kind.usual_url()), Ok);
         let route = base.map_err(|error| error.to_string()).and_then(|mut url| {
             url.set_path(&format!("{}/{path}", url.path().trim_end_matches('/')));
-            Ok((net.client(&url).map_err(|blocked| blocked.to_string())?, url))
+            Ok((net.provider_client(&url).map_err(|blocked| blocked.to_string())?, url))
         });
         let slots = settings.max_concurrent.and_then(|most| usize::try_from(most.get()).ok());
         Self {

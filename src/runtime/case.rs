@@ -10,6 +10,7 @@ use crate::domain::message::{Author, Message};
 use crate::domain::receipt::{Consultation, ToolUse};
 use crate::domain::review::Review;
 use crate::domain::verified::Verified;
+use crate::knowledge::terms;
 
 const ONLY_NEWS: &str = "[The customer has written nothing new. Tell them the outcome that they have not heard yet.]";
 
@@ -48,6 +49,8 @@ pub struct Case {
     pub news: Vec<Review>,
     /// The coordinator's own, in this turn.
     pub tool_uses: Vec<ToolUse>,
+    /// The alias that quick routing is sure of.
+    pub guess: Option<String>,
 }
 
 impl Case {
@@ -93,6 +96,20 @@ impl Case {
         let spoken = |attachment: &Attachment| attachment.transcript.clone();
         let words = self.unanswered.iter().flat_map(|it| it.attachments.0.iter().filter_map(spoken).chain([it.text.clone()]));
         words.collect::<Vec<_>>().join("\n\n")
+    }
+
+    /// Its words, unless they may need what came before them or what came with them.
+    pub fn opening_question(&self) -> Option<String> {
+        let is_greeting = |message: &Message| message.attachments.0.is_empty() && terms(&message.text).is_empty();
+        let is_opening = self.history.first().is_none_or(|first| first.author == Author::Contact)
+            && self.history.iter().filter(|message| message.author == Author::Contact).all(is_greeting);
+        let has_more = self
+            .unanswered
+            .iter()
+            .flat_map(|it| &it.attachments.0)
+            .any(|it| it.kind != MediaKind::Original && it.transcript.is_none());
+        (is_opening && !has_more && self.consultations_used == 0 && self.news.is_empty() && self.purpose == Purpose::Support)
+            .then(|| self.own_words())
     }
 
     /// Gives up all but the newest pictures, and returns those, oldest first.

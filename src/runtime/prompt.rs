@@ -19,8 +19,8 @@ use crate::domain::text::{clip, clip_middle};
 use crate::knowledge::Hit;
 use crate::providers::{Message as Said, Tool};
 
-const TO_COORDINATOR: &str = "Your text goes to the customer as it is. Write in their language, state only what you were told, \
-                              and don't mention tools or specialists.";
+const TO_COORDINATOR: &str =
+    "Reply to the customer in their language. State only what you were told. Never mention tools or specialists.";
 const TO_WORKER: &str =
     "This is a scheduled task from staff, with no customer. Your text is its result. State only what you were told.";
 const TO_PUPIL: &str =
@@ -28,7 +28,7 @@ const TO_PUPIL: &str =
 const NO_CONSULTATIONS: &str = " No specialist can be asked any more: hand off whatever your notes and knowledge don't cover.";
 const HANDED_OFF: &str = " A person is called already and will follow. Answer what you can meanwhile.";
 const NO_TOOLS: &str = " Reply now, with what you know.";
-const TO_SPECIALIST: &str = "A colleague asks you privately. Answer briefly, and say so if you don't know.";
+const TO_SPECIALIST: &str = "Answer a colleague briefly, or say you don't know.";
 
 /// Less of a question than this is not worth a call.
 pub(super) const LEAST_QUESTION_BYTES: usize = 200;
@@ -133,7 +133,7 @@ pub(super) fn specialist(
         add_notes(&mut system, &briefing::lines(seat, case, uses, false), &mut spare);
         cited = add_passages(&mut system, hits, &mut spare);
         system.push_str(&briefing::memory(seat, case, &mut spare));
-        recent = quoted_tail("The conversation:", case.history.iter().chain(&case.unanswered), spare.min(RECENT_BYTES));
+        recent = quoted_tail("So far:", case.history.iter().chain(&case.unanswered), spare.min(RECENT_BYTES));
     }
     let mut transcript = Transcript::new(system, tools.into(), cited);
     transcript.push(Said::User(format!("{recent}\n\nQuestion: {question}")));

@@ -20,10 +20,10 @@ pub(super) fn define(
 ) -> serde_json::Result<Vec<Tool>> {
     let mut tools = vec![Tool {
         name: HAND_OFF.to_owned(),
-        description: "Pass the conversation to a person, if the customer asks for one or you can't help.".to_owned(),
+        description: "Call a person, if asked to or if you can't help. Sum up the case.".to_owned(),
         parameters: to_raw_value(&json!({
             "type": "object",
-            "properties": { "reason": { "type": "string", "description": "The case, summed up for staff" }, "urgent": { "type": "boolean" } },
+            "properties": { "reason": { "type": "string" }, "urgent": { "type": "boolean" } },
             "required": ["reason"],
         }))?,
     }];
@@ -34,7 +34,7 @@ pub(super) fn define(
         let aliases: Vec<_> = specialists.iter().map(|each| &each.alias).collect();
         tools.push(Tool {
             name: CONSULT.to_owned(),
-            description: format!("Ask a specialist privately. Ask all that you need at once.{hints}"),
+            description: format!("Ask specialists privately, all at once.{hints}"),
             parameters: to_raw_value(&json!({
                 "type": "object",
                 "properties": { "specialist": { "type": "string", "enum": aliases }, "question": { "type": "string" } },
@@ -63,6 +63,11 @@ pub(super) fn hand_off(calls: &[ToolCall]) -> Option<HandOff> {
 /// The alias and the question, or what to tell the model.
 pub(super) fn consult(call: &ToolCall) -> Result<(String, String), String> {
     Ok((text(call.arguments.as_ref(), "specialist")?, text(call.arguments.as_ref(), "question")?))
+}
+
+pub(super) fn consulting(alias: &str, question: &str) -> ToolCall {
+    let arguments = json!({ "specialist": alias, "question": question }).as_object().cloned();
+    ToolCall { id: "quick".to_owned(), name: CONSULT.to_owned(), arguments }
 }
 
 pub(super) fn invocation(call: &ToolCall) -> Invocation {

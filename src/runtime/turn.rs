@@ -78,6 +78,7 @@ impl<'a> Turn<'a> {
             budget,
         };
         turn.set_aside(0);
+        turn.route_quickly(&steps).await?;
         turn.look_up().await;
         turn.transcript = turn.open(turn.budget.free());
         let had_switched = steps.iter().any(|step| step.is_coordinator_call() && step.model != crew.coordinator.full_model);
@@ -91,6 +92,25 @@ impl<'a> Turn<'a> {
             turn.transcript = None;
         }
         Ok(turn)
+    }
+
+    /// The note goes into the coordinator's opening, which has all of its tools still.
+    async fn route_quickly(&mut self, done: &[Step]) -> Result<(), Suspended> {
+        let rulings = match (done.first(), self.case.guess.take()) {
+            (Some(first), _) if first.is_quick_routing() => first.rulings().to_vec(),
+            (None, Some(alias)) => self.rule(&[tools::consulting(&alias, &self.case.own_words())]),
+            _ => Vec::new(),
+        };
+        if !rulings.iter().any(|ruling| ruling.grant().is_some()) {
+            return Ok(());
+        }
+        if done.is_empty() {
+            self.record(Step::free(self.crew.coordinator.agent.clone(), Work::QuickRouting(rulings.clone()))).await?;
+        }
+        self.carry_out(&rulings, done).await?;
+        // What came meanwhile is in the opening.
+        self.news.clear();
+        Ok(())
     }
 
     pub async fn compose(&mut self) -> Result<Draft, Suspended> {
@@ -298,7 +318,7 @@ impl<'a> Turn<'a> {
         Ok(Continue(()))
     }
 
-    async fn record(&mut self, step: Step) -> Result<(), Suspended> {
+    pub(super) async fn record(&mut self, step: Step) -> Result<(), Suspended> {
         self.limit = self.limit.or(step.limit());
         let news = self.sink.record(step, self.case.seen_seq()).await?;
         self.hear(news);

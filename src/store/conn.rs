@@ -4,8 +4,11 @@ use diesel_async::AsyncPgConnection;
 use diesel_async::async_connection_wrapper::AsyncConnectionWrapper;
 
 /// Expands one query for both databases. With `locked` or `claimed`, PostgreSQL locks the rows that
-/// it selects; SQLite has one writer and needs no lock.
+/// it selects; SQLite has one writer and needs no lock. `prepared` runs a statement of every turn whose text never varies.
 macro_rules! q {
+    ($c:ident, $statement:expr, prepared) => {
+        q!($c, $crate::store::prepared::Prepared($statement, || ()).execute($c))
+    };
     ($c:ident, $body:expr) => {
         match &mut *$c {
             $crate::store::Conn::Sqlite($c) => $body,

@@ -46,18 +46,18 @@ pub fn insert(c: &mut Conn, it: &Conversation) -> Result<()> {
         is_test.eq(it.is_test),
         created_at.eq(it.created_at),
     );
-    q!(c, insert_into(conversations).values((fixed, state!(it))).execute(c))?;
+    q!(c, insert_into(conversations).values((fixed, state!(it))), prepared)?;
     Ok(())
 }
 
 /// Stores the state of a conversation that this transaction has locked.
 pub fn save(c: &mut Conn, it: &Conversation) -> Result<()> {
-    q!(c, update(conversations.find(it.id)).set(state!(it)).execute(c))?;
+    q!(c, update(conversations.find(it.id)).set(state!(it)), prepared)?;
     Ok(())
 }
 
-pub fn save_consultations(c: &mut Conn, it: &Conversation) -> Result<()> {
-    q!(c, update(conversations.find(it.id)).set(consultations.eq(big(it.consultations))).execute(c))?;
+pub fn save_consultations(c: &mut Conn, it: &Conversation, count: i64) -> Result<()> {
+    q!(c, update(conversations.find(it.id)).set(consultations.eq(count)), prepared)?;
     Ok(())
 }
 
@@ -67,6 +67,12 @@ pub fn find(c: &mut Conn, workspace: WorkspaceId, key: ConversationId) -> Result
 
 pub fn lock(c: &mut Conn, workspace: WorkspaceId, key: ConversationId) -> Result<Option<Conversation>> {
     Ok(q!(c, conversations.find(key).filter(workspace_id.eq(workspace)), locked.get_result(c)).optional()?)
+}
+
+/// Locks it if its fence is still the same. Returns the number of the contact's last message, and its consultations.
+pub fn hold(c: &mut Conn, it: &Conversation) -> Result<Option<(i64, i64)>> {
+    let query = conversations.find(it.id).filter(fence.eq(it.fence)).select((last_contact_seq, consultations));
+    Ok(q!(c, query, locked.get_result(c)).optional()?)
 }
 
 /// The last one of the thread `within`.

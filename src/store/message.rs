@@ -44,7 +44,7 @@ pub fn insert(c: &mut Conn, conversation: &Conversation, message: &Message, orig
         attachments.eq(&files),
         created_at.eq(message.created_at),
     );
-    q!(c, insert_into(messages).values(row).execute(c))?;
+    q!(c, insert_into(messages).values(row), prepared)?;
     if conversation.is_test { Ok(()) } else { super::search::enqueue(c, conversation.id, message.seq, false) }
 }
 

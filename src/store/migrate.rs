@@ -14,6 +14,7 @@ const MIGRATIONS: &[[&str; 3]] = &[
         include_str!("../../migrations/0001_search.postgres.sql"),
     ],
     [include_str!("../../migrations/0002_operations.sql"), "", ""],
+    [include_str!("../../migrations/0003_quick_routing.sql"), "", ""],
 ];
 
 pub fn known() -> i64 {

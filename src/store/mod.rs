@@ -32,6 +32,7 @@ pub mod node;
 pub mod outbox;
 pub mod person;
 pub mod plan;
+mod prepared;
 pub mod rate;
 pub mod review;
 pub mod saved_reply;
@@ -75,7 +76,7 @@ pub enum Error {
 }
 
 /// A count as a `BIGINT`.
-fn big(count: usize) -> i64 {
+pub(crate) fn big(count: usize) -> i64 {
     count.try_into().unwrap_or(i64::MAX)
 }
 

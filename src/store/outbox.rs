@@ -64,7 +64,7 @@ impl Part {
 }
 
 pub fn insert(c: &mut Conn, row: &Part) -> Result<()> {
-    q!(c, insert_into(outbox).values(row).execute(c))?;
+    q!(c, insert_into(outbox).values(row), prepared)?;
     Ok(())
 }
 
@@ -72,7 +72,7 @@ pub fn save(c: &mut Conn, it: &Part) -> Result<()> {
     let claim = (due_at.eq(it.due_at), node_id.eq(it.node_id), attempts.eq(it.attempts));
     let times = (retry_until.eq(it.retry_until), tried_at.eq(it.tried_at));
     let result = (delivery.eq(it.delivery), platform_id.eq(&it.platform_id), error.eq(&it.error), confirm_by.eq(it.confirm_by));
-    q!(c, update(outbox.find(it.key())).set((claim, times, result)).execute(c))?;
+    q!(c, update(outbox.find(it.key())).set((claim, times, result)), prepared)?;
     Ok(())
 }
 

@@ -180,6 +180,7 @@ diesel::table! {
         limits -> Text,
         revision -> BigInt,
         last_approved -> Text,
+        quick_routing -> Bool,
     }
 }
 
@@ -599,3 +600,4 @@ diesel::allow_tables_to_appear_in_same_query!(conversations, identities);
 diesel::allow_tables_to_appear_in_same_query!(passages, sources);
 diesel::allow_tables_to_appear_in_same_query!(conversations, reviews);
 diesel::allow_tables_to_appear_in_same_query!(identities, reviews);
+diesel::allow_tables_to_appear_in_same_query!(messages, steps, turns);

@@ -22,7 +22,7 @@ pub struct Hit {
 pub fn enqueue(c: &mut Conn, conversation: ConversationId, seq: i64, is_changed: bool) -> Result<()> {
     let (changed, key) = (unindexed::is_changed.eq(is_changed), unindexed::table.primary_key());
     let row = (unindexed::conversation_id.eq(conversation), unindexed::seq.eq(seq), changed);
-    q!(c, insert_into(unindexed::table).values(row).on_conflict(key).do_update().set(changed).execute(c))?;
+    q!(c, insert_into(unindexed::table).values(row).on_conflict(key).do_update().set(changed), prepared)?;
     Ok(())
 }
 

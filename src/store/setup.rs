@@ -53,6 +53,7 @@ struct TeamRow {
     limits: String,
     revision: i64,
     last_approved: String,
+    quick_routing: bool,
 }
 
 #[derive(Queryable, Insertable, AsChangeset)]
@@ -102,12 +103,22 @@ pub fn load(c: &mut Conn, vault: &Vault, workspace: WorkspaceId) -> Result<Setup
         setup.agents.insert(key, Agent { name, model, second_model, instructions, active, voice_only, knowledge, tools });
     }
     for row in q!(c, teams::table.filter(teams::workspace_id.eq(workspace)).load::<TeamRow>(c))? {
-        let TeamRow { key, name, coordinator, fallback_reply, hand_off_reply, revision, .. } = row;
+        let TeamRow { key, name, coordinator, fallback_reply, hand_off_reply, revision, quick_routing, .. } = row;
         let last_approved = from_str(&row.last_approved)?;
         let (limits, specialists) = (from_str(&row.limits)?, load_connections(c, workspace, &key)?);
         setup.teams.insert(
             key,
-            Team { name, coordinator, fallback_reply, hand_off_reply, limits, specialists, revision, last_approved },
+            Team {
+                name,
+                coordinator,
+                fallback_reply,
+                hand_off_reply,
+                limits,
+                specialists,
+                revision,
+                last_approved,
+                quick_routing,
+            },
         );
     }
     for row in q!(c, schema::channels::table.filter(schema::channels::workspace_id.eq(workspace)).load::<ChannelRow>(c))? {
@@ -174,8 +185,10 @@ pub fn save(c: &mut Conn, vault: &Vault, workspace_id: WorkspaceId, before: &Set
             AgentRow { workspace_id, key, name, model, second_model, instructions, active, voice_only, knowledge, tools }
         )?;
     }
-    for (key, Team { name, coordinator, fallback_reply, hand_off_reply, limits, specialists, revision, last_approved }) in
-        setup.teams
+    for (
+        key,
+        Team { name, coordinator, fallback_reply, hand_off_reply, limits, specialists, revision, last_approved, quick_routing },
+    ) in setup.teams
     {
         let (limits, last_approved) = (to_string(&limits)?, to_string(&last_approved)?);
         upsert!(
@@ -190,7 +203,8 @@ pub fn save(c: &mut Conn, vault: &Vault, workspace_id: WorkspaceId, before: &Set
                 hand_off_reply,
                 limits,
                 revision,
-                last_approved
+                last_approved,
+                quick_routing
             }
         )?;
         replace_connections(c, workspace_id, &key, specialists)?;

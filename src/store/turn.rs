@@ -3,7 +3,7 @@
 use diesel::prelude::*;
 use diesel::{insert_into, update};
 
-use super::schema::{conversations, plans, steps, turns};
+use super::schema::{conversations, messages, plans, steps, turns};
 use super::{Conn, Result, big, from_json};
 use crate::domain::clock::Timestamp;
 use crate::domain::conversation::Conversation;
@@ -35,9 +35,8 @@ pub fn start(c: &mut Conn, conversation: &Conversation, responder: &Responder, p
     );
     q!(
         c,
-        insert_into(turns::table)
-            .values((place, turns::plan_id.eq(plan), turns::crashes.eq(0), turns::started_at.eq(now)))
-            .execute(c)
+        insert_into(turns::table).values((place, turns::plan_id.eq(plan), turns::crashes.eq(0), turns::started_at.eq(now))),
+        prepared
     )?;
     Ok(())
 }
@@ -55,9 +54,13 @@ pub fn end(c: &mut Conn, conversation: &Conversation, ending: &Ending, reply: Op
     let duration = turns::duration_ms.eq((now.into_sql::<diesel::sql_types::BigInt>() - turns::started_at).nullable());
     q!(
         c,
-        update(turns::table.find((conversation.id, conversation.turn)))
-            .set((result, hand_off, duration, turns::uncounted.eq(true)))
-            .execute(c)
+        update(turns::table.find((conversation.id, conversation.turn))).set((
+            result,
+            hand_off,
+            duration,
+            turns::uncounted.eq(true)
+        )),
+        prepared
     )?;
     Ok(())
 }
@@ -72,7 +75,7 @@ pub fn add_step(c: &mut Conn, conversation: &Conversation, position: usize, step
         steps::tokens.eq(big(step.tokens)),
         steps::detail.eq(serde_json::to_string(step)?),
     );
-    q!(c, insert_into(steps::table).values(row).execute(c))?;
+    q!(c, insert_into(steps::table).values(row), prepared)?;
     Ok(())
 }
 
@@ -122,6 +125,20 @@ pub fn recent(c: &mut Conn, workspace: WorkspaceId, whose: &Responder, most: usi
         conversations::last_contact_seq,
     );
     Ok(q!(c, query.order(started_at.desc()).limit(big(most)).select(columns).load(c))?)
+}
+
+/// The newest conversations that began with one question, which the coordinator took up itself. Each with that call.
+pub fn first_choices(c: &mut Conn, workspace: WorkspaceId, whose: &Responder, most: usize) -> Result<Vec<(String, Step)>> {
+    let step = steps::conversation_id.eq(turns::conversation_id).and(steps::turn.eq(1_i64)).and(steps::position.eq(0_i64));
+    let question = messages::conversation_id.eq(turns::conversation_id).and(messages::seq.eq(1_i64));
+    let query = turns::table.inner_join(steps::table.on(step)).inner_join(messages::table.on(question));
+    let query = query.filter(turns::workspace_id.eq(workspace)).filter(turns::responder.eq(whose.to_string()));
+    // Only a customer's message has an id from its platform, and a test's has none.
+    let query =
+        query.filter(turns::number.eq(1_i64)).filter(turns::reply_seq.eq(2_i64)).filter(messages::platform_id.is_not_null());
+    let query = query.filter(steps::kind.eq_any(["delegate", "compose"])).order(turns::started_at.desc()).limit(big(most));
+    let rows: Vec<(String, String)> = q!(c, query.select((messages::text, steps::detail)).load(c))?;
+    rows.into_iter().map(|(question, step)| Ok((question, serde_json::from_str(&step)?))).collect()
 }
 
 /// Who ran the turn `number`, under which plan, and when it began.

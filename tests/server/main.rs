@@ -51,6 +51,7 @@ mod people;
 mod postgres;
 mod providers;
 mod public_data;
+mod quick_routing;
 mod ratings;
 mod review_browser;
 mod reviews;

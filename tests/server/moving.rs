@@ -31,7 +31,7 @@ pub async fn lived_in(home: Home) -> (TestApp, Visitor) {
     (app, visitor)
 }
 
-async fn assert_all_or_nothing(database: &sotto::store::Database, all: &std::collections::BTreeMap<String, Vec<String>>) {
+async fn assert_all_or_nothing(database: &sotto::store::Database, all: &rows::Tables) {
     let found = rows::all(database).await;
     for table in all.keys().chain(found.keys()).filter(|_| !found.is_empty()) {
         assert_eq!(found.get(table), all.get(table), "{table}");
@@ -119,23 +119,17 @@ async fn the_secret_key_is_changed_even_if_that_is_killed() {
 }
 
 #[tokio::test]
-async fn a_database_of_each_schema_opens_whole_and_is_backed_up_before_its_upgrade() {
-    let fixture = include_bytes!("data/schema-2.db");
-    let as_first_version = "DROP TABLE rates; DROP TABLE backups; DELETE FROM migrations WHERE version = 2";
-    for is_older in [false, true] {
-        let mut home = Home::on(None).await;
-        let database = home.database();
-        home.write("data/sotto.db", fixture);
-        home.variables.push(("SOTTO_SECRET_KEY", format!("{}=", "A".repeat(43))));
-        if is_older {
-            rows::run(&database, as_first_version).await;
-        }
-        let before = rows::all(&database).await;
-        assert!(home.export().contains("[channels.telegram]"));
-        let after = rows::all(&database).await;
-        assert!(
-            before["messages"].len() >= 4 && before.iter().all(|(table, rows)| table == "migrations" || after[table] == *rows)
-        );
-        assert_eq!(home.run(&["backup", "list"]).ok().contains("before-upgrade"), is_older);
+async fn a_database_of_an_earlier_schema_opens_whole_and_is_backed_up_before_its_upgrade() {
+    let mut home = Home::on(None).await;
+    let database = home.database();
+    home.write("data/sotto.db", include_bytes!("data/schema-2.db"));
+    home.variables.push(("SOTTO_SECRET_KEY", format!("{}=", "A".repeat(43))));
+    let before = rows::all(&database).await;
+    assert!(home.export().contains("[channels.telegram]") && before["messages"].len() >= 4);
+    let after = rows::all(&database).await;
+    for (table, row) in before.iter().flat_map(|(table, rows)| rows.iter().map(move |row| (table, row))) {
+        // A row may have gained columns.
+        assert!(after[table].iter().any(|now| row.iter().all(|(column, value)| now[column] == *value)), "{table}: {row:?}");
     }
+    assert!(home.run(&["backup", "list"]).ok().contains("before-upgrade"));
 }

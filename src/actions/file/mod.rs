@@ -69,6 +69,8 @@ pub struct TeamEntry {
     pub fallback_reply: Option<String>,
     pub hand_off_reply: Option<String>,
     #[serde(default)]
+    pub quick_routing: bool,
+    #[serde(default)]
     pub limits: Limits,
     #[serde(default)]
     pub specialists: Vec<ConnectionEntry>,

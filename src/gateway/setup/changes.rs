@@ -20,7 +20,9 @@ pub(super) fn between(old: &Setup, new: &Setup) -> Vec<Change> {
     let agent = |old: &Agent, new: &Agent| {
         differing!(old, new, name model second_model instructions active voice_only knowledge tools).collect()
     };
-    let team = |old: &Team, new: &Team| differing!(old, new, name coordinator fallback_reply hand_off_reply limits).collect();
+    let team = |old: &Team, new: &Team| {
+        differing!(old, new, name coordinator fallback_reply hand_off_reply limits quick_routing).collect()
+    };
     let mut changes =
         section(["Added a provider", "Changed a provider", "Removed a provider"], &old.providers, &new.providers, keys);
     changes.extend(section(["Created an agent", "Changed an agent", "Deleted an agent"], &old.agents, &new.agents, agent));

@@ -1,11 +1,9 @@
 //! Which passages answer a message. A message may raise several subjects, so each part is looked up alone.
 
-use crate::knowledge::{Examples, Hit, Index};
+use crate::knowledge::{Examples, Hit, Index, parts};
 
-const MOST_PARTS: usize = 16;
 const MOST_PASSAGES: usize = 3;
 const CANDIDATES: usize = 3;
-const JOINING_WORDS: &[&str] = &[" and ", " also ", " but ", " plus ", "; ", ", "];
 /// The least confidence at which a learned answer is sent.
 const LIKELY: f32 = 0.1;
 /// The least at which one part of a message counts as a subject of its own.
@@ -32,7 +30,7 @@ impl Library {
 
     pub(super) fn matches<'a>(&'a self, message: &'a str, owner: Option<&str>) -> Vec<Match<'a>> {
         let mut found: Vec<Match<'a>> = Vec::new();
-        for each in parts(message).into_iter().take(MOST_PARTS).filter_map(|part| self.look_up(part, owner, SURE)) {
+        for each in parts(message).into_iter().filter_map(|part| self.look_up(part, owner, SURE)) {
             let mut words = each.part.split(|each: char| !each.is_alphabetic());
             if self.is_learned(&each.hit)
                 && !message.starts_with(each.part)
@@ -68,14 +66,4 @@ impl Library {
     fn is_learned(&self, hit: &Hit<'_>) -> bool {
         self.examples.as_ref().is_some_and(|examples| examples.covers(hit))
     }
-}
-
-/// Sentences, cut again at joining words where both sides say enough to stand alone.
-fn parts(message: &str) -> Vec<&str> {
-    let sentences: Vec<_> = unicode_segmentation::UnicodeSegmentation::unicode_sentences(message).take(MOST_PARTS).collect();
-    let parts = JOINING_WORDS.iter().fold(sentences, |parts, word| {
-        let cut = |part: &'_ str| part.split(word).all(|side| side.split_whitespace().nth(2).is_some());
-        parts.into_iter().flat_map(|part| if cut(part) { part.split(word).collect() } else { vec![part] }).collect()
-    });
-    parts.into_iter().map(str::trim).collect()
 }

@@ -12,6 +12,7 @@ use crate::domain::role::Role;
 use crate::domain::setup::Setup;
 use crate::domain::team::{Connection, Team};
 use crate::gateway::catalog::Workspace;
+use crate::gateway::routing::Agreement;
 use crate::web::Site;
 use crate::web::error::{HttpError, HttpResult};
 use std::sync::Arc;
@@ -35,6 +36,7 @@ pub(super) struct TeamView {
     coordinator: String,
     specialists: Vec<SpecialistView>,
     limits: Limits,
+    quick_routing: bool,
     fallback_reply: Option<String>,
     hand_off_reply: Option<String>,
     live_on: Vec<String>,
@@ -79,6 +81,10 @@ pub(super) async fn list(actor: Actor, site: Data<Site>) -> HttpResult<Json<Page
 
 pub(super) async fn show(actor: Actor, one: Path<One>, site: Data<Site>) -> HttpResult<Json<TeamView>> {
     find(&actor, &site, &one.team)
+}
+
+pub(super) async fn agreement(actor: Actor, one: Path<One>, site: Data<Site>) -> HttpResult<Json<Agreement>> {
+    Ok(Json(action::agreement(&site.gateway, &actor, &one.team).await?.unwrap_or_default()))
 }
 
 pub(super) async fn create(actor: Actor, Body(new): Body<NewTeam>, site: Data<Site>) -> HttpResult<(Json<TeamView>, StatusCode)> {
@@ -146,7 +152,7 @@ pub(super) fn find(actor: &Actor, site: &Site, key: &str) -> HttpResult<Json<Tea
 }
 
 fn view(setup: &Setup, key: &str, team: &Team) -> TeamView {
-    let Team { coordinator, fallback_reply, hand_off_reply, limits, specialists, revision, .. } = team.clone();
+    let Team { coordinator, fallback_reply, hand_off_reply, limits, specialists, revision, quick_routing, .. } = team.clone();
     let specialist = |Connection { agent, alias, hint, approved }| {
         let active = setup.agents.get(&agent).is_some_and(|agent| agent.active);
         SpecialistView { agent, alias, hint, status: if approved { "approved" } else { "pending" }, active }
@@ -159,6 +165,7 @@ fn view(setup: &Setup, key: &str, team: &Team) -> TeamView {
         revision,
         coordinator,
         limits,
+        quick_routing,
         fallback_reply,
         hand_off_reply,
     }

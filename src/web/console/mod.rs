@@ -111,6 +111,7 @@ pub(super) fn routes() -> Vec<Route> {
         get("/teams/{team}", AGENT, teams::page::show),
         post("/teams/{team}/approve", ADMIN, teams::review::approve),
         post("/teams/{team}/name", ADMIN, teams::settings::rename),
+        post("/teams/{team}/routing", ADMIN, teams::routing::switch),
         get("/teams/{team}/settings", ADMIN, teams::settings::show),
         post("/teams/{team}/settings", ADMIN, teams::settings::save),
         post("/teams/{team}/disband", ADMIN, teams::settings::disband),

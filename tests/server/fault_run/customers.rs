@@ -45,11 +45,14 @@ impl Front {
         panic!("no node answers");
     }
 
-    /// A GET where there is no body.
+    /// A GET where there is no body. It outwaits a freeze, or a take-over could land after its hand-back.
     pub async fn api(&self, path: &str, body: Option<Value>) -> (u16, Value) {
         let request = |client: &Client, url: &str| {
             let url = format!("{url}/api/v1/acme{path}");
-            body.as_ref().map_or_else(|| client.get(&url), |body| client.post(&url).json(body)).bearer_auth(&self.token)
+            body.as_ref()
+                .map_or_else(|| client.get(&url), |body| client.post(&url).json(body))
+                .bearer_auth(&self.token)
+                .timeout(Duration::from_mins(1))
         };
         let (status, answer) = self.insist(request).await;
         assert!(status < 300 || status == 409, "{path}: {status} {answer}");

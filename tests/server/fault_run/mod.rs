@@ -41,8 +41,7 @@ async fn nothing_is_lost_whatever_dies() {
         write.buffer_unordered(at_once.try_into().unwrap()).count().await;
         done.cancel();
         let ended = tokio::task::spawn_blocking(|| faults.join().unwrap()).await.unwrap();
-        verdict::wait_for_rest(&app).await;
-        ended
+        (ended, verdict::wait_for_rest(&app).await)
     };
     let surroundings = async {
         tokio::join!(
@@ -51,7 +50,7 @@ async fn nothing_is_lost_whatever_dies() {
             world.keep_reporting(&app, &front)
         )
     };
-    let (_fleet, outages) = tokio::select! {
+    let ((_fleet, outages), left) = tokio::select! {
         ended = traffic => ended,
         _ = surroundings => unreachable!(),
     };
@@ -59,4 +58,5 @@ async fn nothing_is_lost_whatever_dies() {
     tokio::time::sleep(Duration::from_millis(500)).await;
     world.collect_mail(&app);
     verdict::check(&app, &front, &world, customers, &outages).await;
+    assert!(left.is_empty(), "work is left: {left:#?}");
 }

@@ -12,18 +12,20 @@ use crate::support::rows::query;
 /// A slow platform holds a send for up to 5 s.
 const ON_THE_WIRE: Duration = Duration::from_secs(6);
 
-pub async fn wait_for_rest(app: &TestApp) {
+/// Returns what is left after a minute.
+pub async fn wait_for_rest(app: &TestApp) -> Vec<String> {
     let work = "SELECT status || ': ' || (SELECT string_agg(author || ' ' || text, ' | ' ORDER BY seq) FROM messages WHERE conversation_id = id) AS text
         FROM conversations WHERE due_at IS NOT NULL OR status = 'with_person'
-        UNION ALL SELECT 'send' FROM outbox WHERE delivery = 'queued'
-        UNION ALL SELECT 'review' FROM reviews WHERE is_open OR body::json ->> 'state' IN ('approved', 'running')";
-    for _ in 0..60 {
+        UNION ALL SELECT body FROM outbox WHERE delivery = 'queued'
+        UNION ALL SELECT body FROM reviews WHERE is_open OR body::json ->> 'state' IN ('approved', 'running')";
+    let end = Instant::now() + Duration::from_mins(1);
+    loop {
         tokio::time::sleep(Duration::from_secs(1)).await;
-        if query(&app.home.database(), work).await.is_empty() {
-            return;
+        let left = query(&app.home.database(), work).await;
+        if left.is_empty() || Instant::now() > end {
+            return left;
         }
     }
-    panic!("work is left: {:#?}", query(&app.home.database(), work).await);
 }
 
 pub async fn check(app: &TestApp, front: &Front, world: &World, customers: u64, outages: &[Range<Instant>]) {

@@ -11,6 +11,8 @@ use sotto::store::{Conn, Database};
 /// Rows of one machine or one moment, and the search index, which is built anew.
 const PASSING: [&str; 6] = ["installation", "nodes", "subscriptions", "unindexed", "search", "sqlite"];
 
+pub type Tables = BTreeMap<String, Vec<BTreeMap<String, Value>>>;
+
 #[derive(QueryableByName)]
 struct Row(#[diesel(sql_type = Text, column_name = text)] String);
 
@@ -32,7 +34,7 @@ pub async fn run(database: &Database, sql: &'static str) {
 }
 
 /// By table, without the empty ones.
-pub async fn all(database: &Database) -> BTreeMap<String, Vec<String>> {
+pub async fn all(database: &Database) -> Tables {
     let (is_sqlite, mut all) = (matches!(database, Database::Sqlite(_)), BTreeMap::new());
     let tables = if is_sqlite {
         "SELECT name AS text FROM sqlite_schema WHERE type = 'table'"
@@ -51,9 +53,8 @@ pub async fn all(database: &Database) -> BTreeMap<String, Vec<String>> {
                 format!("json_object({})", Vec::from_iter(columns.iter().map(|it| pair(it.split_once(' ').unwrap()))).join(", "));
         }
         let rows = query(database, &format!("SELECT {row} AS text FROM {table} AS line")).await;
-        let sorted = |row: &String| format!("{:?}", serde_json::from_str::<BTreeMap<String, Value>>(row).unwrap());
-        let mut rows = Vec::from_iter(rows.iter().map(sorted));
-        rows.sort();
+        let mut rows = Vec::from_iter(rows.iter().map(|row| serde_json::from_str(row).unwrap()));
+        rows.sort_by_cached_key(|row| format!("{row:?}"));
         all.extend((!rows.is_empty()).then_some((table, rows)));
     }
     all

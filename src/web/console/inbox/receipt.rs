@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use crate::domain::receipt::Receipt;
+use crate::domain::receipt::{Receipt, Step};
 use crate::domain::text::{clip, duration, grouped};
 use crate::web::console::parts::{capital, markdown};
 use crate::web::console::visit::Desk;
@@ -37,6 +37,7 @@ pub fn details(desk: &Desk, receipt: Option<&Receipt>) -> Markup {
             p.caption {
                 @if let Some(ended) = turn.outcome { (outcome(ended)) " · " }
                 (grouped(receipt.tokens())) " tokens · Plan " (turn.plan)
+                @if receipt.steps.iter().any(Step::is_quick_routing) { " · Quick routing" }
                 @if let Some(reason) = &turn.reason { " · " bdi { (reason) } }
             }
         }

@@ -5,6 +5,7 @@ pub mod list;
 pub mod new;
 pub mod page;
 pub mod review;
+pub mod routing;
 pub mod settings;
 pub mod teammate;
 

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::chart::{Member, chart};
-use super::{Named, review};
+use super::{Named, review, routing};
 use crate::actions;
 use crate::domain::limits::MOST_SPECIALISTS;
 use crate::domain::team::Connection;
@@ -63,6 +63,7 @@ async fn page(desk: &Desk, form: &Form) -> Page {
                 }
                 (watch::recent(desk, url, &recent, replay.as_ref()))
             }
+            (routing::card(desk, &named).await?)
         }
     };
     desk.page(named.name, content)

@@ -43,7 +43,7 @@ pub async fn save(desk: Desk, form: Form) -> Page {
             &desk.gateway,
             &desk.actor,
             named.key,
-            TeamChange { name: None, fallback_reply, hand_off_reply, limits: Some(limits) },
+            TeamChange { fallback_reply, hand_off_reply, limits: Some(limits), ..TeamChange::default() },
         )
         .await
     };

@@ -75,6 +75,7 @@ fn events(setup: &Setup, plan: &Plan, Scene { asked, receipt, reply }: &Scene, c
                     reading.consultations += 1;
                     let specialist = plan.specialists.iter().find(|specialist| specialist.alias == question.specialist);
                     let agent = specialist.map_or(&question.specialist, |specialist| &specialist.member.agent);
+                    let name = if step.is_quick_routing() { "Quick routing" } else { name };
                     event(Kind::Question, agent, format!("{name} asks {}", setup.agent_name(agent)), &question.text, reading)
                 }
                 Ruling::Tool(_) => continue,
