@@ -61,14 +61,13 @@ impl Ledger {
         gateway: Arc<Gateway>,
         conversation: &Conversation,
         route: Option<Route>,
-        steps: &[Step],
+        next_position: usize,
         patience_ends: Instant,
-        mut findings: Findings,
+        findings: Findings,
         manner: Manner,
     ) -> Self {
         let claim = Claim { workspace: conversation.workspace, conversation: conversation.id, fence: conversation.fence };
-        steps.iter().for_each(|step| findings.add(step));
-        let (next_position, findings) = (steps.len().into(), findings.into());
+        let (next_position, findings) = (next_position.into(), findings.into());
         Self { gateway, claim, conversation: conversation.clone().into(), route, patience_ends, next_position, findings, manner }
     }
 

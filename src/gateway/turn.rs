@@ -59,7 +59,19 @@ async fn run(gateway: &Arc<Gateway>, claimed: Claimed) -> Result<Option<Message>
 }
 
 async fn work(gateway: &Arc<Gateway>, claimed: Claimed) -> Result<Option<Message>, Suspended> {
-    let Claimed { workspace, conversation, route, plan, case, steps, crashes, limited_until, is_past_cap, is_asked } = claimed;
+    let Claimed {
+        workspace,
+        conversation,
+        route,
+        plan,
+        case,
+        steps,
+        next_position,
+        crashes,
+        limited_until,
+        is_past_cap,
+        is_asked,
+    } = claimed;
     let case = with_media(gateway, &conversation, case).await;
     let case = case.inspect_err(|error| tracing::warn!(%error, "attachments could not be loaded")).ok().ok_or(Suspended)?;
     let start = gateway.clock.instant();
@@ -68,9 +80,10 @@ async fn work(gateway: &Arc<Gateway>, claimed: Claimed) -> Result<Option<Message
     let mut findings = Findings::default();
     (findings.has_knowledge, findings.has_notes) =
         (crew.plan.members().any(|it| !it.knowledge.is_empty()), !case.consultations.is_empty());
+    steps.iter().for_each(|step| findings.add(step));
     let (manner, patience_ends) =
         (Manner { is_draft: is_asked, is_resumed: crashes > 0 }, start + crew.plan.limits.consulting_time());
-    let ledger = Ledger::new(gateway.clone(), &conversation, route, &steps, patience_ends, findings, manner);
+    let ledger = Ledger::new(gateway.clone(), &conversation, route, next_position, patience_ends, findings, manner);
     let commit = async |draft: Draft, may_redraft| {
         let (ending, agent) = (draft.ending.clone(), crew.plan.coordinator.agent.clone());
         let committed = ledger

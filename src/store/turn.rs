@@ -79,6 +79,13 @@ pub fn add_step(c: &mut Conn, conversation: &Conversation, position: usize, step
     Ok(())
 }
 
+/// Steps that run side by side are stored in any order, so a crash can leave a gap before the last.
+pub fn next_position(c: &mut Conn, conversation: &Conversation) -> Result<usize> {
+    let query = steps::table.filter(steps::conversation_id.eq(conversation.id)).filter(steps::turn.eq(conversation.turn));
+    let last: Option<i64> = q!(c, query.select(diesel::dsl::max(steps::position)).get_result(c))?;
+    Ok(last.map_or(0, |last| last + 1).try_into().unwrap_or_default())
+}
+
 pub fn steps(c: &mut Conn, conversation: ConversationId, turn: i64) -> Result<Vec<Step>> {
     let query = steps::table.filter(steps::conversation_id.eq(conversation)).filter(steps::turn.eq(turn));
     from_json(q!(c, query.order(steps::position).select(steps::detail).load(c))?)

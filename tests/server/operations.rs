@@ -43,6 +43,8 @@ async fn a_killed_gateway_resumes_its_turn_and_repeats_no_finished_step() {
     visitor.says("Hello").await;
     model.called("shipping", 1).await;
     drop(first);
+    // As if a step that began earlier had not reached the disk.
+    crate::support::rows::run(&home.database(), "UPDATE steps SET position = 3 WHERE position = 2").await;
 
     let second = serve();
     visitor.url = format!("{}/chat/acme/web", second.url);

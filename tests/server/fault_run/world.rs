@@ -121,7 +121,10 @@ fn model(call: &Call, record: &mut Record, random: &mut fastrand::Rng) -> Answer
             use_tool("refund", json!({ "customer": customer }))
         }
         Some((customer, _)) if call.tools().contains(&"consult") && call.said_by("tool").is_empty() => {
-            use_tool("consult", json!({ "specialist": "billing", "question": format!("msg:{customer}:0 ask:{serial}") }))
+            let ask = |which| {
+                json!({ "specialist": "billing", "question": format!("msg:{customer}:0 ask:{serial}{which}") }).to_string()
+            };
+            tool_calls(&[("consult", &ask('a')), ("consult", &ask('b'))])
         }
         _ => {
             let mut named = BTreeSet::new();
