@@ -20,7 +20,10 @@ const SUBJECT: &str = "Sotto's daily backup failed";
 const TEXT: &str = "It is tried again each hour. On the gateway's machine, `sotto doctor` says why it failed.\n";
 
 pub async fn run(gateway: Arc<Gateway>, backups: Backups) {
-    while backups.retention.keep_daily > 0 {
+    if backups.retention.keep_daily == 0 {
+        return;
+    }
+    loop {
         let next = gateway.clock.instant() + LOOK_EVERY;
         if let Err(error) = make_if_due(&gateway, &backups).await {
             tracing::warn!(%error, "the daily backup could not be looked after");

@@ -117,7 +117,7 @@ impl Backups {
             }
             anyhow::Ok(Some(copy))
         };
-        let copying = Vec::from_iter(files.iter().cloned().zip(copies).map(|pair| copy(pair)));
+        let copying = Vec::from_iter(files.iter().cloned().zip(copies).map(copy));
         let copied: Vec<_> = stream::iter(copying).buffer_unordered(FILES_AT_ONCE).try_collect().await?;
         Ok(copied.into_iter().flatten().collect())
     }

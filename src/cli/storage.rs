@@ -90,7 +90,7 @@ impl Common {
         Ok(folder.key()?.into())
     }
 
-    pub(super) async fn backups(&self) -> anyhow::Result<Backups> {
+    pub async fn backups(&self) -> anyhow::Result<Backups> {
         let (folder, bucket, mut places) = (self.folder()?, given(self.backup_url.as_ref()), Vec::new());
         // Attachments go to a bucket because they are too many for a node's disk.
         if bucket.is_none() || given(self.attachments_url.as_ref()).is_none() {

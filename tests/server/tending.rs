@@ -79,7 +79,7 @@ async fn the_doctor_opens_the_newest_backup_and_moves_no_webhook() {
         "{report}"
     );
     for file in files(&app.home.path("data/backups")) {
-        std::fs::rename(&file, file.with_file_name(format!("2020{}", &file.file_name().unwrap().to_str().unwrap()[4..])))
+        std::fs::rename(&file, file.with_file_name(format!("2020{}", file.file_name().unwrap().to_str().unwrap().split_at(4).1)))
             .unwrap();
     }
     assert!(doctor().contains("over two days old"));

@@ -92,7 +92,7 @@ pub async fn converse(front: &Front, world: &World, customer: u64, seed: u64) {
     }
     for number in 0..MESSAGES_EACH {
         let (id, wish) =
-            (customer * MESSAGES_EACH + number + 1, if customer % 25 == 0 && number == 2 { "refund" } else { "about" });
+            (customer * MESSAGES_EACH + number + 1, if customer.is_multiple_of(25) && number == 2 { "refund" } else { "about" });
         let text = format!("{wish} msg:{customer}:{number}");
         let deliver = async || match channel {
             "telegram" => {

@@ -4,12 +4,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
+use sotto::actions::Actor;
 use sotto::domain::clock::Timestamp;
 use sotto::domain::conversation::Conversation;
 use sotto::domain::id::{ChannelId, PlanId};
 use sotto::domain::message::{Author, Message};
 use sotto::domain::plan::Responder;
 use sotto::domain::receipt::{Ending, Outcome, Step};
+use sotto::domain::role::Role;
 use sotto::gateway::catalog::Workspace;
 use sotto::gateway::{Gateway, search, usage};
 use sotto::store::{self, Conn};
@@ -21,8 +23,9 @@ const LABEL_BITS: u32 = 5;
 const AT_ONCE: usize = 1_000;
 const YEAR_MS: i64 = 365 * 24 * 60 * 60 * 1_000;
 
-/// Each turn has a copy of `steps`.
-pub async fn write(gateway: &Arc<Gateway>, workspace: &Arc<Workspace>, messages: i64, steps: Vec<Step>) -> anyhow::Result<()> {
+/// Each turn has a copy of `steps`. Returns one more conversation, which has a 500th of that many messages.
+pub async fn write(gateway: &Arc<Gateway>, actor: &Actor, messages: i64, steps: Vec<Step>) -> anyhow::Result<Conversation> {
+    let workspace = actor.workspace(gateway, Role::Owner)?;
     let (responder, count) = (Responder::Team("support".to_owned()), messages / TURNS_EACH / 2);
     let (plan, now) = (workspace.live_plan(&responder).context("the team has no plan")?, gateway.clock.now().millis());
     for first in (0..count).step_by(AT_ONCE) {
@@ -30,14 +33,16 @@ pub async fn write(gateway: &Arc<Gateway>, workspace: &Arc<Workspace>, messages:
         let batch = move |c: &mut Conn| {
             (first..count).take(AT_ONCE).zip(workspace.channels.values().cycle()).try_for_each(|(number, channel)| {
                 let at = Timestamp::from_millis(now - YEAR_MS + YEAR_MS * number / count);
-                conversation(c, &workspace, channel.id, (&responder, plan), &steps, at)
+                conversation(c, &workspace, channel.id, (&responder, plan), &steps, (at, TURNS_EACH)).map(drop)
             })
         };
         gateway.store.write(batch).await?;
         usage::catch_up(gateway, None).await?;
         search::catch_up(gateway).await?;
     }
-    Ok(())
+    let (channel, length) =
+        (workspace.channels.values().next().context("there is no channel")?.id, (gateway.clock.now(), messages / 1_000));
+    Ok(gateway.store.write(move |c| conversation(c, &workspace, channel, (&responder, plan), &steps, length)).await?)
 }
 
 fn conversation(
@@ -46,14 +51,14 @@ fn conversation(
     channel: ChannelId,
     (responder, plan): (&Responder, PlanId),
     steps: &[Step],
-    at: Timestamp,
-) -> store::Result<()> {
+    (at, turns): (Timestamp, i64),
+) -> store::Result<Conversation> {
     let address = format!("c{}@mail.example", at.millis());
     let identity = store::contact::lock_or_create(c, workspace.id, channel, &channels::Contact::at(&address), Some(&address))?;
     let mut it = Conversation::open(workspace.id, Some((channel, identity.id)), 1, at);
     store::conversation::insert(c, &it)?;
     let mut random = fastrand::Rng::with_seed(at.millis().unsigned_abs());
-    for turn in 1..=TURNS_EACH {
+    for turn in 1..=turns {
         for author in [Author::Contact, Author::Agent] {
             let message = Message::new(it.next_seq(), author, words(&mut random), at);
             store::message::insert(c, &it, &message, None)?;
@@ -73,7 +78,7 @@ fn conversation(
         _ => it.resolve(at),
     }
     it.wake_at = None;
-    store::conversation::save(c, &it)
+    store::conversation::save(c, &it).map(|()| it)
 }
 
 /// `word1` is the most common, as in a language.
