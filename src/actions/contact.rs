@@ -92,6 +92,7 @@ pub async fn erase(gateway: &Arc<Gateway>, actor: &Actor, id: ContactId) -> Resu
     // What their turns cost must be counted before they go.
     usage::catch_up(gateway, Some(actor.acting_as(Role::Admin)?)).await?;
     change(gateway, actor, Role::Admin, id, "Erased", |tx, profile| Ok(erasure::erase_contact(tx, &profile)?)).await?;
+    crate::gateway::routing::forget(&*actor.workspace(gateway, Role::Admin)?);
     Ok(gateway.store.read(store::erase::scrub).await?)
 }
 

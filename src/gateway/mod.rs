@@ -207,8 +207,10 @@ impl Running {
         }
         gateway.sends.set_open(false);
         loops.iter().for_each(JoinHandle::abort);
+        // A heartbeat that is under way must not come after the farewell.
+        futures_util::future::join_all(loops).await;
         let node = gateway.node;
-        if let Err(error) = gateway.store.write(move |c| store::node::leave(c, node)).await {
+        if let Err(error) = gateway.store.write_ahead(move |c| store::node::leave(c, node)).await {
             tracing::warn!(%error, "this node could not sign off");
         }
     }

@@ -21,6 +21,8 @@ use crate::store::{self, Conn, Error, Result};
 
 const MOST_CHOICES: usize = 4_000;
 const MOST_COMPARED: usize = 500;
+/// A small team is learned within this. While a large one is, the coordinator routes.
+const PATIENCE: Duration = Duration::from_millis(200);
 const RELEARN_AFTER: Duration = Duration::from_hours(1);
 /// For someone who is looking.
 const RECOMPARE_AFTER: Duration = Duration::from_mins(1);
@@ -83,21 +85,32 @@ impl<T: Clone> Kept<T> {
 }
 
 /// The alias to consult at once.
-pub(super) async fn guess(gateway: &Gateway, workspace: &Workspace, id: PlanId, case: &Case) -> Option<String> {
+pub(super) async fn guess(gateway: &Arc<Gateway>, workspace: &Arc<Workspace>, id: PlanId, case: &Case) -> Option<String> {
     let (responder, (_, plan)) = workspace.plans.iter().find(|(_, (live, plan))| *live == id && is_on(plan))?;
     let question = case.opening_question().filter(|question| !asks_for_person(question))?;
-    let router = router(gateway, workspace, responder, (id, plan), Duration::MAX).await;
-    let place = router.inspect_err(|error| tracing::warn!(%error, "quick routing could not learn")).ok()?.pick(&question)?;
-    Some(plan.specialists.get(place)?.alias.clone())
+    let ready = workspace.routers.of(id).router.value.lock().clone();
+    let router = match ready {
+        Some((_, router)) => router,
+        None => {
+            let learning = tokio::spawn(router(gateway.clone(), workspace.clone(), responder.clone()));
+            tokio::time::timeout(PATIENCE, learning).await.ok()?.ok()?.ok()??
+        }
+    };
+    Some(plan.specialists.get(router.pick(&question)?)?.alias.clone())
 }
 
 pub(super) async fn keep_learning(gateway: Arc<Gateway>) -> Result<()> {
     for workspace in gateway.catalog.all() {
-        for (responder, (id, plan)) in workspace.plans.iter().filter(|(_, (_, plan))| is_on(plan)) {
-            router(&gateway, &workspace, responder, (*id, plan), RELEARN_AFTER).await?;
+        for (responder, _) in workspace.plans.iter().filter(|(_, (_, plan))| is_on(plan)) {
+            router(gateway.clone(), workspace.clone(), responder.clone()).await?;
         }
     }
     Ok(())
+}
+
+/// They have the words of a contact who is erased.
+pub fn forget(workspace: &Workspace) {
+    workspace.routers.keep_only(|_| false);
 }
 
 /// It goes on if the caller goes away, so that the next one finds it done.
@@ -119,15 +132,10 @@ fn is_on(plan: &Plan) -> bool {
     plan.quick_routing && can_route(plan)
 }
 
-async fn router(
-    gateway: &Gateway,
-    workspace: &Workspace,
-    responder: &Responder,
-    (id, plan): (PlanId, &Plan),
-    most_age: Duration,
-) -> Result<Arc<Router>> {
-    let make = learn(gateway, workspace.id, responder, plan, |lessons, choices| Arc::new(Router::learn(lessons, choices)));
-    workspace.routers.of(id).router.get(gateway.clock.instant(), most_age, make).await
+async fn router(gateway: Arc<Gateway>, workspace: Arc<Workspace>, responder: Responder) -> Result<Option<Arc<Router>>> {
+    let Some((id, plan)) = workspace.plans.get(&responder) else { return Ok(None) };
+    let make = learn(&gateway, workspace.id, &responder, plan, |lessons, choices| Arc::new(Router::learn(lessons, choices)));
+    workspace.routers.of(*id).router.get(gateway.clock.instant(), RELEARN_AFTER, make).await.map(Some)
 }
 
 async fn learn<T: Send + 'static>(
@@ -144,20 +152,23 @@ async fn learn<T: Send + 'static>(
 
 fn load(c: &mut Conn, workspace: WorkspaceId, responder: &Responder, plan: &Plan) -> Result<(Vec<Lessons>, Vec<Choice>)> {
     let mut lessons = Vec::new();
-    for specialist in &plan.specialists {
+    for (member, hint) in plan.specialists.iter().map(|it| (&it.member, it.hint.as_str())).chain([(&plan.coordinator, "")]) {
         let mut passages = Vec::new();
-        for shelf in &specialist.member.knowledge {
+        for shelf in &member.knowledge {
             passages.extend(store::knowledge::passages(c, workspace, shelf.id, 0, usize::MAX)?);
         }
-        lessons.push(Lessons { hint: specialist.hint.clone(), passages });
+        lessons.push(Lessons { hint: hint.to_owned(), passages });
     }
-    let asked = |step: &Step| match step.rulings() {
-        [Ruling::Granted { question, .. }] => plan.specialists.iter().position(|it| it.alias == question.specialist),
-        _ => None,
+    let choice = |(question, position, step): (String, i64, Step)| match (position, step.rulings()) {
+        // One whose alias is gone says nothing.
+        (0, [Ruling::Granted { question: asked, .. }]) => {
+            Some((question, Some(plan.specialists.iter().position(|it| it.alias == asked.specialist)?)))
+        }
+        // The first note was not enough, so such a question is the coordinator's to route.
+        (1.., _) => (step.granted() > 0).then_some((question, None)),
+        _ => step.error.is_none().then_some((question, None)),
     };
-    let choices =
-        store::turn::first_choices(c, workspace, responder, MOST_CHOICES)?.into_iter().filter(|(_, step)| step.error.is_none());
-    Ok((lessons, choices.map(|(question, step)| (question, asked(&step))).collect()))
+    Ok((lessons, store::turn::first_choices(c, workspace, responder, MOST_CHOICES)?.into_iter().filter_map(choice).collect()))
 }
 
 /// `choices` are newest first.

@@ -3,6 +3,7 @@
 mod classifier;
 pub mod crawl;
 mod examples;
+mod gist;
 mod index;
 mod parts;
 pub mod read;
@@ -11,6 +12,7 @@ mod vectors;
 mod words;
 
 pub use self::examples::Examples;
+pub use self::gist::is_greeting;
 pub use self::index::{Hit, Index, Stock};
 pub use self::parts::parts;
 pub use self::router::{Lessons, Router};

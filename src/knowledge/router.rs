@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 
 use super::classifier::{Classifier, Verdict};
-use super::{parts, terms};
+use super::gist::{gist, has_subject};
+use super::parts;
 use crate::domain::knowledge::Passage;
 use crate::domain::text::clip;
 
@@ -19,7 +20,7 @@ const LEAD: f32 = 0.35;
 const PARTS_LEAD: f32 = 0.3;
 const LEAST_FAMILIARITY: f32 = 0.25;
 
-/// What one specialist is known for.
+/// What one member is known for.
 pub struct Lessons {
     pub hint: String,
     pub passages: Vec<Passage>,
@@ -33,12 +34,13 @@ pub struct Router {
 }
 
 impl Router {
+    /// The last of `members` is the coordinator, whose questions are for nobody.
     /// `choices` are questions, each with the place of the one specialist that the coordinator asked, if it did just that.
-    pub fn learn(specialists: &[Lessons], choices: &[(String, Option<usize>)]) -> Self {
-        let nobody = specialists.len();
+    pub fn learn(members: &[Lessons], choices: &[(String, Option<usize>)]) -> Self {
+        let nobody = members.len().saturating_sub(1);
         // Each owner's first subject is all that has no subject of its own.
         let (mut owners, mut examples) = (Vec::from_iter(0..=nobody), Vec::new());
-        for (owner, Lessons { hint, passages }) in specialists.iter().enumerate() {
+        for (owner, Lessons { hint, passages }) in members.iter().enumerate() {
             let (mut passages, mut own) = (Vec::from_iter(passages), Vec::new());
             passages.sort_by_key(|passage| Reverse(passage.titles.len()));
             for (place, Passage { titles, text, .. }) in passages.into_iter().enumerate() {
@@ -51,7 +53,7 @@ impl Router {
             let stride = own.len() / MOST_EXAMPLES_EACH + 1;
             examples.extend(own.into_iter().step_by(stride).chain([(owner, hint.into())]));
         }
-        examples.extend(choices.iter().map(|(question, owner)| (owner.unwrap_or(nobody), question.into())));
+        examples.extend(choices.iter().map(|(question, owner)| (owner.unwrap_or(nobody), gist(question).into())));
         let classes = |subject: usize| [subject, owners.len() + owners.get(subject).unwrap_or(&nobody)];
         let examples = Vec::from_iter(examples.iter().map(|(subject, text)| (classes(*subject), &**text)));
         Self { classifier: Classifier::train(&examples, owners.len() + nobody + 1), owners, specialists: nobody }
@@ -59,7 +61,8 @@ impl Router {
 
     /// None for a greeting, for several subjects, and wherever it is not sure.
     pub fn pick(&self, message: &str) -> Option<usize> {
-        let owner = self.sure_of(message, LEAD).filter(|owner| *owner < self.specialists && !terms(message).is_empty())?;
+        let message = &Some(gist(message)).filter(|gist| has_subject(gist))?;
+        let owner = self.sure_of(message, LEAD).filter(|owner| *owner < self.specialists)?;
         let parts = parts(message);
         let is_for_another =
             |part: &&str| self.sure_of(part, PARTS_LEAD).is_some_and(|other| other != owner && other < self.specialists);

@@ -29,7 +29,9 @@ pub(super) fn lines(seat: &Seat, case: &Case, uses: &[ToolUse], is_lead: bool) -
         format!("\n\nYou {} {}: {}", used.verb(), clip(&used.summary(), SUMMARY_BYTES), Value::from(used.result.as_str()))
     });
     let time = case.local_time.iter().map(|time| format!("\n\nIt is {time}."));
-    time.chain(identity(seat, case)).chain(earlier).chain(news).chain(uses).collect()
+    let in_vain =
+        case.asked_in_vain.iter().filter(|_| is_lead).map(|alias| format!("\n\n{alias} was asked, and gave no answer."));
+    time.chain(in_vain).chain(identity(seat, case)).chain(earlier).chain(news).chain(uses).collect()
 }
 
 fn identity(seat: &Seat, case: &Case) -> Option<String> {

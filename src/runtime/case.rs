@@ -5,12 +5,13 @@ use serde_json::Value;
 
 use crate::domain::attachment::{Attachment, MediaKind};
 use crate::domain::care::Purpose;
+use crate::domain::clock::DAY;
 use crate::domain::memory::Fact;
 use crate::domain::message::{Author, Message};
 use crate::domain::receipt::{Consultation, ToolUse};
 use crate::domain::review::Review;
 use crate::domain::verified::Verified;
-use crate::knowledge::terms;
+use crate::knowledge::is_greeting;
 
 const ONLY_NEWS: &str = "[The customer has written nothing new. Tell them the outcome that they have not heard yet.]";
 
@@ -51,6 +52,8 @@ pub struct Case {
     pub tool_uses: Vec<ToolUse>,
     /// The alias that quick routing is sure of.
     pub guess: Option<String>,
+    /// The same, once it was asked and gave no note.
+    pub asked_in_vain: Option<String>,
 }
 
 impl Case {
@@ -100,8 +103,14 @@ impl Case {
 
     /// Its words, unless they may need what came before them or what came with them.
     pub fn opening_question(&self) -> Option<String> {
-        let is_greeting = |message: &Message| message.attachments.0.is_empty() && terms(&message.text).is_empty();
-        let is_opening = self.history.first().is_none_or(|first| first.author == Author::Contact)
+        let is_greeting = |message: &Message| message.attachments.0.is_empty() && is_greeting(&message.text);
+        let is_return = self
+            .previous
+            .last()
+            .zip(self.unanswered.first())
+            .is_some_and(|(last, new)| new.created_at.since(last.created_at) < DAY);
+        let is_opening = !is_return
+            && self.history.first().is_none_or(|first| first.author == Author::Contact)
             && self.history.iter().filter(|message| message.author == Author::Contact).all(is_greeting);
         let has_more = self
             .unanswered

@@ -135,6 +135,11 @@ impl Supplies<'_> {
 }
 
 impl Seat {
+    /// False where the question needs other words first, as in the knowledge's language.
+    pub fn can_look_up(&self, question: &str) -> bool {
+        self.index.as_ref().is_none_or(|index| index.has_vectors() || !index.search(question, None, 1).is_empty())
+    }
+
     /// The agent's own passages that bear on `question`.
     pub async fn look_up(&self, question: &str, clock: &Clock, deadline: Instant) -> Vec<Hit<'_>> {
         let Some(index) = self.index.as_ref().filter(|_| !question.trim().is_empty()) else { return Vec::new() };

@@ -98,7 +98,11 @@ impl<'a> Turn<'a> {
     async fn route_quickly(&mut self, done: &[Step]) -> Result<(), Suspended> {
         let rulings = match (done.first(), self.case.guess.take()) {
             (Some(first), _) if first.is_quick_routing() => first.rulings().to_vec(),
-            (None, Some(alias)) => self.rule(&[tools::consulting(&alias, &self.case.own_words())]),
+            (None, Some(alias))
+                if self.crew.specialist(&alias).is_some_and(|(_, seat)| seat.can_look_up(&self.case.own_words())) =>
+            {
+                self.rule(&[tools::consulting(&alias, &self.case.own_words())])
+            }
             _ => Vec::new(),
         };
         if !rulings.iter().any(|ruling| ruling.grant().is_some()) {
@@ -108,6 +112,8 @@ impl<'a> Turn<'a> {
             self.record(Step::free(self.crew.coordinator.agent.clone(), Work::QuickRouting(rulings.clone()))).await?;
         }
         self.carry_out(&rulings, done).await?;
+        self.case.asked_in_vain =
+            self.case.consultations.last().filter(|it| it.note.is_none()).map(|it| it.question.specialist.clone());
         // What came meanwhile is in the opening.
         self.news.clear();
         Ok(())

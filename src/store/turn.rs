@@ -134,18 +134,21 @@ pub fn recent(c: &mut Conn, workspace: WorkspaceId, whose: &Responder, most: usi
     Ok(q!(c, query.order(started_at.desc()).limit(big(most)).select(columns).load(c))?)
 }
 
-/// The newest conversations that began with one question, which the coordinator took up itself. Each with that call.
-pub fn first_choices(c: &mut Conn, workspace: WorkspaceId, whose: &Responder, most: usize) -> Result<Vec<(String, Step)>> {
-    let step = steps::conversation_id.eq(turns::conversation_id).and(steps::turn.eq(1_i64)).and(steps::position.eq(0_i64));
+/// The newest conversations that began with one question, each with a call of the coordinator's and its position:
+/// the turn's first step, or the one that asked for more after one consultation.
+pub fn first_choices(c: &mut Conn, workspace: WorkspaceId, whose: &Responder, most: usize) -> Result<Vec<(String, i64, Step)>> {
+    let step = steps::conversation_id.eq(turns::conversation_id).and(steps::turn.eq(1_i64));
     let question = messages::conversation_id.eq(turns::conversation_id).and(messages::seq.eq(1_i64));
     let query = turns::table.inner_join(steps::table.on(step)).inner_join(messages::table.on(question));
     let query = query.filter(turns::workspace_id.eq(workspace)).filter(turns::responder.eq(whose.to_string()));
     // Only a customer's message has an id from its platform, and a test's has none.
     let query =
         query.filter(turns::number.eq(1_i64)).filter(turns::reply_seq.eq(2_i64)).filter(messages::platform_id.is_not_null());
-    let query = query.filter(steps::kind.eq_any(["delegate", "compose"])).order(turns::started_at.desc()).limit(big(most));
-    let rows: Vec<(String, String)> = q!(c, query.select((messages::text, steps::detail)).load(c))?;
-    rows.into_iter().map(|(question, step)| Ok((question, serde_json::from_str(&step)?))).collect()
+    let query = query.order(turns::started_at.desc()).limit(big(most));
+    let is_first = steps::position.eq(0_i64).and(steps::kind.eq_any(["delegate", "compose"]));
+    let query = query.filter(is_first.or(steps::position.eq(2_i64).and(steps::kind.eq("delegate"))));
+    let rows: Vec<(String, i64, String)> = q!(c, query.select((messages::text, steps::position, steps::detail)).load(c))?;
+    rows.into_iter().map(|(question, position, step)| Ok((question, position, serde_json::from_str(&step)?))).collect()
 }
 
 /// Who ran the turn `number`, under which plan, and when it began.

@@ -75,6 +75,7 @@ async fn builtin_answers_unseen_questions_from_the_right_specialist_and_declines
 #[ignore = "needs the public samples"]
 async fn quick_routing_takes_most_unseen_questions_and_is_nearly_always_right() {
     let (app, unseen) = bank("model = \"main/front\"", "quick_routing = true").await;
+    crate::quick_routing::has_learned(&app, "How do I activate my card?").await;
     let routed = async |text: &str| column(&ask(&app, text).await["consultations"], "specialist").pop();
     let (mut taken, mut right, mut unrelated, mut mixed) = (0, 0, 0, Vec::new());
     for Unseen { text, alias, .. } in &unseen {

@@ -33,7 +33,7 @@ async fn start(kind: &str) -> TestApp {
 
 async fn first_passage(app: &TestApp, question: &str) -> Value {
     app.ask(question).await;
-    app.staff.receipt().await["steps"][0]["passages"][0]["title"].take()
+    app.staff.receipt().await["steps"][0]["passages"][0]["title"].clone()
 }
 
 #[tokio::test]

@@ -11,7 +11,18 @@ async fn with_knowledge(team_keys: &str) -> TestApp {
     let app = TestApp::start(&team(&["billing", "shipping"], team_keys)).await;
     app.article("billing", "Billing", BILLING).await;
     app.article("shipping", "Shipping", SHIPPING).await;
+    has_learned(&app, "Where is my invoice?").await;
     app
+}
+
+/// Waits until it routes this question.
+pub async fn has_learned(app: &TestApp, question: &str) {
+    eventually("the learning", async || {
+        app.skip(7);
+        app.staff.post("/teams/support/tests", json!({ "text": question })).await.ok()["consultations"] != json!([])
+    })
+    .await;
+    called(app);
 }
 
 fn called(app: &TestApp) -> Vec<String> {
@@ -39,15 +50,19 @@ async fn a_clear_question_takes_two_calls_and_the_receipt_says_so() {
 async fn it_does_not_guess_on_greetings_follow_ups_several_subjects_or_strange_questions() {
     let app = with_knowledge("quick_routing = true").await;
     let visitor = app.visitor().await;
-    for (text, calls) in
-        [("Hello!", &["front"][..]), ("Where is my parcel?", &["shipping", "front"]), ("Where is my invoice?", &["front"])]
-    {
+    for (text, calls) in [
+        ("Hello!", &["front"][..]),
+        ("Hola, necesito ayuda", &["front"]),
+        ("Where is my parcel?", &["shipping", "front"]),
+        ("Where is my invoice?", &["front"]),
+    ] {
         app.converse(&visitor, text).await;
         assert_eq!(called(&app), calls, "{text}");
     }
     for text in [
         "Why was I charged twice? And where is my parcel?",
         "Who won the cup?",
+        "The parcel, thanks!",
         "Why was I charged twice? Let me talk to a person",
     ] {
         app.ask(text).await;
@@ -68,6 +83,7 @@ async fn the_coordinator_consults_further_within_the_same_limit() {
 async fn a_crash_does_not_repeat_its_consultation() {
     let mut app = with_knowledge("quick_routing = true").await;
     let process = app.as_process(&[]).await;
+    has_learned(&app, "Where is my invoice?").await;
     app.model.script("front", [Answer::never()]);
     app.visitor().await.says("Why was I charged twice?").await;
     app.model.called("front", 1).await;
@@ -91,7 +107,49 @@ async fn it_learns_from_the_coordinator_and_shows_how_often_they_agree_before_it
     let admin = app.person("admin").await;
     admin.get("teams/support").await.says("In 3 of those (75%) the two agree");
     admin.post("teams/support/routing", &[("on", "1")]).await.says("Quick routing is on");
-    called(&app);
+    has_learned(&app, "The courier left no card").await;
     app.ask("The courier left no card").await;
     assert_eq!(called(&app), ["shipping", "front"]);
+
+    for contact in column(&app.staff.get("/contacts").await.ok()["items"], "id") {
+        app.staff.call("DELETE", &format!("/contacts/{contact}"), json!({})).await.ok();
+    }
+    app.ask("The courier left no card").await;
+    assert_eq!(called(&app), ["front"]);
+}
+
+#[tokio::test]
+async fn a_letter_is_routed_by_its_question_and_a_customer_who_comes_back_is_not() {
+    let app = with_knowledge("quick_routing = true").await;
+    let visitor = app.visitor().await;
+    app.converse(&visitor, "Subject: Enquiry\n\nDear team,\n\nWhere is my parcel?\n\nBest regards,\nSam Example\nExample Ltd")
+        .await;
+    assert_eq!(called(&app), ["shipping", "front"]);
+    app.staff.act("resolve").await;
+    app.converse(&visitor, "How long does delivery take?").await;
+    assert_eq!(called(&app), ["front"]);
+}
+
+#[tokio::test]
+async fn it_leaves_the_coordinators_own_questions_and_those_on_which_it_was_overruled() {
+    let app = with_knowledge("quick_routing = true").await;
+    app.article("front", "Shop", "## Do you ship gift cards?\nBy mail.").await;
+    has_learned(&app, "Where is my invoice?").await;
+    app.ask("Do you ship gift cards?").await;
+    assert_eq!(called(&app), ["front"]);
+    for _ in 0..4 {
+        app.model.script("front", [consult(&["billing"])]);
+        app.ask("Where is my parcel?").await;
+    }
+    assert_eq!(called(&app)[..3], ["shipping", "front", "billing"]);
+    app.skip(3_600);
+    eventually("it to have learned", async || app.ask("Where is my parcel?").await.len() == 1 && called(&app) == ["front"]).await;
+}
+
+#[tokio::test]
+async fn the_coordinator_hears_that_a_quick_consultation_failed() {
+    let app = with_knowledge("quick_routing = true").await;
+    app.model.script("billing", [Answer::new(400, "")]);
+    app.ask("Why was I charged twice?").await;
+    assert!(app.model.calls("front")[0].mentions("billing was asked, and gave no answer"));
 }
