@@ -1,6 +1,7 @@
+use diesel::insert_into;
 use diesel::prelude::*;
-use diesel::{insert_into, update};
 
+use super::prepared::update;
 use super::schema::conversations::dsl::*;
 use super::{Conn, Result, big};
 use crate::domain::clock::Timestamp;
@@ -52,12 +53,12 @@ pub fn insert(c: &mut Conn, it: &Conversation) -> Result<()> {
 
 /// Stores the state of a conversation that this transaction has locked.
 pub fn save(c: &mut Conn, it: &Conversation) -> Result<()> {
-    q!(c, update(conversations.find(it.id)).set(state!(it)), prepared)?;
+    q!(c, update(conversations, id.eq(it.id), state!(it)), prepared)?;
     Ok(())
 }
 
 pub fn save_consultations(c: &mut Conn, it: &Conversation, count: i64) -> Result<()> {
-    q!(c, update(conversations.find(it.id)).set(consultations.eq(count)), prepared)?;
+    q!(c, update(conversations, id.eq(it.id), consultations.eq(count)), prepared)?;
     Ok(())
 }
 

@@ -6,7 +6,7 @@ use diesel::{insert_into, update};
 use serde::{Deserialize, Serialize};
 
 use super::schema::outbox::{self as table, dsl::*};
-use super::{Conn, Result, big};
+use super::{Conn, Result, big, prepared};
 use crate::domain::attachment::Attachment;
 use crate::domain::clock::Timestamp;
 use crate::domain::conversation::Conversation;
@@ -72,7 +72,8 @@ pub fn save(c: &mut Conn, it: &Part) -> Result<()> {
     let claim = (due_at.eq(it.due_at), node_id.eq(it.node_id), attempts.eq(it.attempts));
     let times = (retry_until.eq(it.retry_until), tried_at.eq(it.tried_at));
     let result = (delivery.eq(it.delivery), platform_id.eq(&it.platform_id), error.eq(&it.error), confirm_by.eq(it.confirm_by));
-    q!(c, update(outbox.find(it.key())).set((claim, times, result)), prepared)?;
+    let key = conversation_id.eq(it.conversation_id).and(seq.eq(it.seq)).and(part.eq(it.part));
+    q!(c, prepared::update(outbox, key, (claim, times, result)), prepared)?;
     Ok(())
 }
 

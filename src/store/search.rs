@@ -22,7 +22,11 @@ pub struct Hit {
 pub fn enqueue(c: &mut Conn, conversation: ConversationId, seq: i64, is_changed: bool) -> Result<()> {
     let (changed, key) = (unindexed::is_changed.eq(is_changed), unindexed::table.primary_key());
     let row = (unindexed::conversation_id.eq(conversation), unindexed::seq.eq(seq), changed);
-    q!(c, insert_into(unindexed::table).values(row).on_conflict(key).do_update().set(changed), prepared)?;
+    if is_changed {
+        q!(c, insert_into(unindexed::table).values(row).on_conflict(key).do_update().set(changed).execute(c))?;
+    } else {
+        q!(c, insert_into(unindexed::table).values(row).on_conflict_do_nothing(), prepared)?;
+    }
     Ok(())
 }
 

@@ -4,7 +4,7 @@ use diesel::prelude::*;
 use diesel::{insert_into, update};
 
 use super::schema::{conversations, messages, plans, steps, turns};
-use super::{Conn, Result, big, from_json};
+use super::{Conn, Result, big, from_json, prepared};
 use crate::domain::clock::Timestamp;
 use crate::domain::conversation::Conversation;
 use crate::domain::id::{ConversationId, PlanId, WorkspaceId};
@@ -52,16 +52,8 @@ pub fn end(c: &mut Conn, conversation: &Conversation, ending: &Ending, reply: Op
     let result = (turns::outcome.eq(ending.outcome), turns::limit_met.eq(ending.limit), turns::reply_seq.eq(reply));
     let hand_off = (turns::reason.eq(&ending.reason), turns::urgent.eq(ending.urgent));
     let duration = turns::duration_ms.eq((now.into_sql::<diesel::sql_types::BigInt>() - turns::started_at).nullable());
-    q!(
-        c,
-        update(turns::table.find((conversation.id, conversation.turn))).set((
-            result,
-            hand_off,
-            duration,
-            turns::uncounted.eq(true)
-        )),
-        prepared
-    )?;
+    let key = turns::conversation_id.eq(conversation.id).and(turns::number.eq(conversation.turn));
+    q!(c, prepared::update(turns::table, key, (result, hand_off, duration, turns::uncounted.eq(true))), prepared)?;
     Ok(())
 }
 

@@ -44,7 +44,8 @@ pub fn take_turns(c: &mut Conn, workspace: WorkspaceId, most: usize) -> Result<V
     let query = waiting.inner_join(conversations::table.left_join(channels::table)).limit(big(most)).select(columns);
     let rows: Vec<TurnRow> = q!(c, query.load(c))?;
     let take = |TurnRow { key, started_at, responder, channel, outcome, limit, duration_ms }| {
-        q!(c, update(turns::table.find(key)).set(turns::uncounted.eq(None::<bool>)), prepared)?;
+        let turn = turns::conversation_id.eq(key.0).and(turns::number.eq(key.1));
+        q!(c, super::prepared::update(turns::table, turn, turns::uncounted.eq(None::<bool>)), prepared)?;
         Ok(EndedTurn {
             place: Place { day: day_of(started_at), responder, channel: channel.unwrap_or_default(), ..Place::default() },
             outcome: outcome.unwrap_or(Outcome::Cancelled),

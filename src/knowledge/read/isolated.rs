@@ -32,8 +32,6 @@ impl Reader {
         let run = || {
             let mut command = Command::new(&self.0);
             command.args([COMMAND, "--", name]).args(address.map(Url::as_str)).env_clear().env("TOKIO_WORKER_THREADS", "1");
-            // What the allocator reserves counts against the limit, and by default that is all of it.
-            command.env("MIMALLOC_ARENA_RESERVE", "32MiB");
             let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
             // It answers only once it has read all, and its status tells if it died before that.
             drop(child.stdin.take().map(|mut input| input.write_all(bytes)));
