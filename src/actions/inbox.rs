@@ -1,7 +1,7 @@
 //! Reading the inbox: its lists, and one conversation whole.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use strum::VariantArray;
@@ -136,22 +136,14 @@ fn matching(
     text: &str,
     filter: &Filter,
 ) -> store::Result<Vec<(Conversation, Option<i64>)>> {
-    let (mut seen, mut found) = (HashSet::new(), Vec::new());
     let among =
         filter.label.as_ref().map(|label| store::inbox::labelled(c, workspace, label, SEARCHED_WITH_LABEL)).transpose()?;
-    for hit in store::search::find(
-        c,
-        workspace,
-        &search_words(&clip(text, SEARCH_BYTES)),
-        filter.channel,
-        among.as_deref(),
-        SEARCHED_MESSAGES,
-    )? {
-        if seen.insert(hit.conversation_id) {
-            found.extend(store::conversation::find(c, workspace, hit.conversation_id)?.map(|it| (it, Some(hit.seq))));
-        }
-    }
-    Ok(found)
+    let words = search_words(&clip(text, SEARCH_BYTES));
+    let hits = store::search::find(c, workspace, &words, filter.channel, among.as_deref(), SEARCHED_MESSAGES)?;
+    let found = store::conversation::find_all(c, workspace, &Vec::from_iter(hits.iter().map(|hit| hit.conversation_id)))?;
+    let mut found: HashMap<_, _> = found.into_iter().map(|it| (it.id, it)).collect();
+    // Each stands once, at its newest hit.
+    Ok(hits.iter().filter_map(|hit| Some((found.remove(&hit.conversation_id)?, Some(hit.seq)))).collect())
 }
 
 pub(super) fn rows(c: &mut Conn, found: Vec<(Conversation, Option<i64>)>) -> store::Result<Vec<Row>> {

@@ -66,6 +66,13 @@ pub fn find(c: &mut Conn, workspace: WorkspaceId, key: ConversationId) -> Result
     Ok(q!(c, conversations.find(key).filter(workspace_id.eq(workspace)).get_result(c)).optional()?)
 }
 
+/// In no order.
+pub fn find_all(c: &mut Conn, workspace: WorkspaceId, keys: &[ConversationId]) -> Result<Vec<Conversation>> {
+    // With the workspace in the query, SQLite may choose that index, and read all of its rows.
+    let found: Vec<Conversation> = q!(c, conversations.filter(id.eq_any(keys)).load(c))?;
+    Ok(found.into_iter().filter(|it| it.workspace == workspace).collect())
+}
+
 pub fn lock(c: &mut Conn, workspace: WorkspaceId, key: ConversationId) -> Result<Option<Conversation>> {
     Ok(q!(c, conversations.find(key).filter(workspace_id.eq(workspace)), locked.get_result(c)).optional()?)
 }
