@@ -1,5 +1,7 @@
 //! Turns and their steps. Each function takes the conversation, and means its current turn.
 
+use std::collections::HashMap;
+
 use diesel::prelude::*;
 use diesel::{insert_into, update};
 
@@ -97,7 +99,19 @@ pub fn receipts(c: &mut Conn, conversation: &Conversation, before: Option<i64>, 
         turns.inner_join(plans::table).filter(conversation_id.eq(conversation.id)).filter(number.lt(before.unwrap_or(i64::MAX)));
     let columns = (number, plans::number, started_at, duration_ms, outcome, limit_met, reason, urgent, reply_seq);
     let records: Vec<TurnRecord> = q!(c, query.order(number.desc()).limit(big(most)).select(columns).load(c))?;
-    records.into_iter().map(|turn| Ok(Receipt { steps: self::steps(c, conversation.id, turn.number)?, turn })).collect()
+    let Some((newest, oldest)) = records.first().zip(records.last()) else { return Ok(Vec::new()) };
+    let theirs =
+        steps::table.filter(steps::conversation_id.eq(conversation.id)).filter(steps::turn.between(oldest.number, newest.number));
+    let mut by_turn = HashMap::<i64, Vec<String>>::new();
+    for (turn, step) in
+        q!(c, theirs.order((steps::turn, steps::position)).select((steps::turn, steps::detail)).load::<(i64, String)>(c))?
+    {
+        by_turn.entry(turn).or_default().push(step);
+    }
+    records
+        .into_iter()
+        .map(|turn| Ok(Receipt { steps: from_json(by_turn.remove(&turn.number).unwrap_or_default())?, turn }))
+        .collect()
 }
 
 /// Of the turns that ended in the messages from `first` to `last`.
