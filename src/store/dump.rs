@@ -27,8 +27,9 @@ pub fn write(database: &Database, to: &Path) -> anyhow::Result<()> {
 
 /// All or nothing. `keys` are sealed with this machine's secret key.
 pub fn restore(database: &Database, from: &Path, keys: &[u8], now: Timestamp) -> anyhow::Result<()> {
-    let mark =
-        |keys: String| format!("UPDATE installation SET keys = {keys}, restored_at = {}, is_unsettled = TRUE", now.millis());
+    // The nodes of that time are gone, however fresh their heartbeats look.
+    let rest = format!("restored_at = {}, is_unsettled = TRUE; DELETE FROM subscriptions; DELETE FROM nodes", now.millis());
+    let mark = |keys: String| format!("UPDATE installation SET keys = {keys}, {rest}");
     match database {
         Database::Sqlite(path) => {
             Database::Sqlite(from.to_owned()).connect()?.run_sql(&mark(format!("X'{}'", hex::encode(keys))))?;

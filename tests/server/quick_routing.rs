@@ -15,14 +15,15 @@ async fn with_knowledge(team_keys: &str) -> TestApp {
     app
 }
 
-/// Waits until it routes this question.
+/// Waits until it routes this question. Each try waits a moment for the learning, which is slow in a debug build.
 pub async fn has_learned(app: &TestApp, question: &str) {
-    eventually("the learning", async || {
+    for _ in 0..1_000 {
         app.skip(7);
-        app.staff.post("/teams/support/tests", json!({ "text": question })).await.ok()["consultations"] != json!([])
-    })
-    .await;
-    called(app);
+        if app.staff.post("/teams/support/tests", json!({ "text": question })).await.ok()["consultations"] != json!([]) {
+            return drop(called(app));
+        }
+    }
+    panic!("it never routed {question}");
 }
 
 fn called(app: &TestApp) -> Vec<String> {
