@@ -109,6 +109,8 @@ pub struct Gateway {
     reader: Reader,
     node: NodeId,
     cluster: Cluster,
+    /// On PostgreSQL a search would pass over the messages that another batch is indexing.
+    indexing: tokio::sync::Mutex<()>,
     restored_at: Option<Timestamp>,
     turns: Arc<Slots>,
     sends: Arc<Slots>,
@@ -138,6 +140,7 @@ impl Gateway {
             stopping: CancellationToken::new(),
             node: NodeId::generate(),
             cluster: Cluster::default(),
+            indexing: tokio::sync::Mutex::default(),
             restored_at: store.read(store::installation::last_restore).await?,
             vault: keys.vault()?,
             signer: keys.signer()?,

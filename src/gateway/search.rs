@@ -14,14 +14,19 @@ const MESSAGES_AT_ONCE: usize = 256;
 
 /// A search finds what has just been written, and does not wait for a long backlog.
 pub async fn catch_up_a_little(gateway: &Gateway) -> Result<()> {
-    if gateway.store.read(store::search::has_backlog).await? { gateway.store.write(index).await.map(drop) } else { Ok(()) }
+    if gateway.store.read(store::search::has_backlog).await? { index_batch(gateway).await.map(drop) } else { Ok(()) }
 }
 
 pub async fn catch_up(gateway: &Arc<Gateway>) -> Result<()> {
     if gateway.store.read(store::search::has_backlog).await? {
-        while gateway.store.write(index).await? {}
+        while index_batch(gateway).await? {}
     }
     Ok(())
+}
+
+async fn index_batch(gateway: &Gateway) -> Result<bool> {
+    let _alone = gateway.indexing.lock().await;
+    gateway.store.write(index).await
 }
 
 /// Returns whether more may wait.
