@@ -9,6 +9,7 @@ use sotto::actions::provider::Slot;
 use sotto::actions::{self, Actor};
 use sotto::cli::serve::Server;
 use sotto::domain::calendar::Month;
+use sotto::domain::case::MOST_CASES;
 use sotto::domain::id::ConversationId;
 use sotto::domain::plan::Responder;
 use sotto::domain::receipt::Step;
@@ -74,7 +75,15 @@ impl Visit {
         let contact = row.contact.context("it has no contact")?.id.to_string();
         let schedule = r#"{"name": "Report", "agent": "front", "instructions": "Sum up.", "rhythm": {"every": "day", "at": "09:00"}, "time_zone": "UTC"}"#;
         let schedule = actions::schedule::save(gateway, actor, None, serde_json::from_str(schedule)?).await?.id.to_string();
-        for path in paths(&conversation.to_string(), &contact, &schedule, &run) {
+        let cases = String::from_iter((0..MOST_CASES).map(|number| format!("Case {number},My parcel is late,tracking\n")));
+        actions::case::import(gateway, actor, "support", format!("name,message,present\n{cases}").into()).await?;
+        actions::release::protect(gateway, actor, "support", true).await?;
+        actions::team::disconnect(gateway, actor, "support", "shipping".to_owned()).await?;
+        let start = Instant::now();
+        let replay = actions::replay::run(gateway, actor, "support", Default::default(), None, |_| {}).await?.id.to_string();
+        report(start.elapsed(), "a replay of 1,000 cases");
+        let owners = [("contacts", contact), ("schedules", schedule), ("replays", replay)];
+        for path in paths(&conversation.to_string(), &owners, &run) {
             let url = format!(
                 "http://{}{path}{}month={last_month}&run={run}",
                 server.address,
@@ -98,7 +107,7 @@ impl Visit {
 }
 
 /// All that can be read in a workspace, but for downloads, a provider's or an MCP server's own list and the player's events.
-fn paths(conversation: &str, contact: &str, schedule: &str, test: &str) -> Vec<String> {
+fn paths(conversation: &str, owners: &[(&str, String)], test: &str) -> Vec<String> {
     let names = [
         ("workspace", "shop"),
         ("team", "support"),
@@ -116,9 +125,9 @@ fn paths(conversation: &str, contact: &str, schedule: &str, test: &str) -> Vec<S
             && !path.contains("/mcp/")
     };
     let named = |path: &str| {
-        let path = path
-            .replace("contacts/{id}", &format!("contacts/{contact}"))
-            .replace("schedules/{id}", &format!("schedules/{schedule}"));
+        let path = owners
+            .iter()
+            .fold(path.to_owned(), |path, (kind, id)| path.replace(&format!("{kind}/{{id}}"), &format!("{kind}/{id}")));
         let path = if path.contains("{seq}") { path.replace("{id}", test) } else { path };
         names.iter().fold(path, |path, (name, value)| path.replace(&format!("{{{name}}}"), value))
     };

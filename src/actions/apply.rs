@@ -7,6 +7,7 @@ use super::setup::edit_in;
 use super::{Actor, Result, sample, tool};
 use crate::domain::id::{ChannelId, WorkspaceId};
 use crate::domain::knowledge::{Import, ImportState, Origin, Source};
+use crate::domain::plan::Responder;
 use crate::domain::problem::Problem;
 use crate::domain::setup::{Agent, Channel, Provider, Setup};
 use crate::domain::team::{Connection, Team};
@@ -18,6 +19,8 @@ pub struct Applied {
     pub workspace: Workspace,
     /// The team and the alias of each connection that waits for approval.
     pub pending: Vec<(String, String)>,
+    /// The protected teams whose edits wait for a release.
+    pub drafts: Vec<String>,
 }
 
 /// Only the operator may call this, since a file can name any workspace.
@@ -39,7 +42,11 @@ pub(super) fn apply_in(tx: &mut Tx<'_>, file: File, approve: bool) -> Result<App
         merge(tx, id, setup, file, approve)?;
         Ok(setup.teams.iter().flat_map(|(key, team)| team.pending().map(|each| (key.clone(), each.alias.clone()))).collect())
     })?;
-    Ok(Applied { workspace: store::workspace::get(tx.c, id)?, pending })
+    let drafts = store::plan::live(tx.c, id)?
+        .into_keys()
+        .filter_map(|it| if let Responder::Draft(key) = it { Some(key) } else { None })
+        .collect();
+    Ok(Applied { workspace: store::workspace::get(tx.c, id)?, pending, drafts })
 }
 
 pub(super) fn merge(tx: &mut Tx<'_>, id: WorkspaceId, setup: &mut Setup, file: File, approve: bool) -> Result<()> {
@@ -62,7 +69,7 @@ pub(super) fn merge(tx: &mut Tx<'_>, id: WorkspaceId, setup: &mut Setup, file: F
         setup.agents.insert(key, agent);
     }
     for (key, entry) in file.teams {
-        let team = merge_team(entry, setup.teams.get(&key), approve);
+        let team = merge_team(entry, setup.teams.get(&key), approve).map_err(|problem| problem.within("teams", &key))?;
         setup.teams.insert(key, team);
     }
     for (key, entry) in file.channels {
@@ -130,8 +137,9 @@ fn merge_knowledge(
     Ok(())
 }
 
-fn merge_team(entry: TeamEntry, stored: Option<&Team>, approve: bool) -> Team {
-    let TeamEntry { name, coordinator, fallback_reply, hand_off_reply, limits, specialists, quick_routing } = entry;
+fn merge_team(entry: TeamEntry, stored: Option<&Team>, approve: bool) -> Result<Team, Problem> {
+    let TeamEntry { name, coordinator, fallback_reply, hand_off_reply, limits, specialists, quick_routing, protected, reviewer } =
+        entry;
     let specialists = specialists.into_iter().map(|entry| {
         let alias = entry.alias.unwrap_or_else(|| entry.agent.clone());
         let connection = Connection { agent: entry.agent, alias, hint: entry.hint, approved: false };
@@ -143,7 +151,23 @@ fn merge_team(entry: TeamEntry, stored: Option<&Team>, approve: bool) -> Team {
     let (specialists, name) = (specialists.collect(), name.filter(|name| !name.trim().is_empty()));
     let revision = stored.map_or(0, |stored| stored.revision);
     let last_approved = stored.filter(|it| it.coordinator == coordinator).map(|it| it.last_approved.clone()).unwrap_or_default();
-    Team { name, coordinator, fallback_reply, hand_off_reply, limits, specialists, revision, last_approved, quick_routing }
+    let reviewer = reviewer.map_or_else(|| Ok(stored.and_then(|it| it.reviewer.clone())), |given| given.read())?;
+    let protected = protected.unwrap_or(stored.is_some_and(|it| it.protected));
+    let release_request = stored.filter(|_| protected).and_then(|it| it.release_request.clone());
+    Ok(Team {
+        name,
+        coordinator,
+        fallback_reply,
+        hand_off_reply,
+        limits,
+        specialists,
+        revision,
+        last_approved,
+        quick_routing,
+        reviewer,
+        protected,
+        release_request,
+    })
 }
 
 pub(super) fn merge_channel(entry: ChannelEntry, stored: Option<&Channel>) -> Result<Channel, Problem> {

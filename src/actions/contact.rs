@@ -91,9 +91,10 @@ pub async fn merge(gateway: &Arc<Gateway>, actor: &Actor, id: ContactId, other: 
 pub async fn erase(gateway: &Arc<Gateway>, actor: &Actor, id: ContactId) -> Result<()> {
     // What their turns cost must be counted before they go.
     usage::catch_up(gateway, Some(actor.acting_as(Role::Admin)?)).await?;
-    change(gateway, actor, Role::Admin, id, "Erased", |tx, profile| Ok(erasure::erase_contact(tx, &profile)?)).await?;
+    let erased =
+        change(gateway, actor, Role::Admin, id, "Erased", |tx, profile| Ok(erasure::erase_contact(tx, &profile)?)).await?;
     crate::gateway::routing::forget(&*actor.workspace(gateway, Role::Admin)?);
-    Ok(gateway.store.read(store::erase::scrub).await?)
+    Ok(erasure::scrub(gateway, erased).await?)
 }
 
 /// All that is kept about them, notes too. A file's link works for a day.

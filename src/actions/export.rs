@@ -1,4 +1,5 @@
 use super::file::{AgentEntry, ChannelEntry, ConnectionEntry, File, TeamEntry};
+use super::team::ReviewerInput;
 use super::{Actor, Error, Result};
 use crate::domain::role::Role;
 use crate::domain::setup::{Agent, Channel, Setup};
@@ -40,7 +41,9 @@ fn agent(Agent { name, model, second_model, instructions, active, voice_only, to
     }
 }
 
-fn team(Team { name, coordinator, fallback_reply, hand_off_reply, limits, specialists, quick_routing, .. }: Team) -> TeamEntry {
+fn team(
+    Team { name, coordinator, fallback_reply, hand_off_reply, limits, specialists, quick_routing, protected, reviewer, .. }: Team,
+) -> TeamEntry {
     let entry = |Connection { agent, alias, hint, .. }| ConnectionEntry { agent, alias: Some(alias), hint };
     TeamEntry {
         name,
@@ -48,6 +51,8 @@ fn team(Team { name, coordinator, fallback_reply, hand_off_reply, limits, specia
         fallback_reply,
         hand_off_reply,
         quick_routing,
+        protected: protected.then_some(true),
+        reviewer: reviewer.map(|it| ReviewerInput { model: it.model.into(), policy: it.policy }),
         limits,
         specialists: specialists.into_iter().map(entry).collect(),
     }

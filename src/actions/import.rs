@@ -117,11 +117,11 @@ pub async fn saved_replies(gateway: &Arc<Gateway>, actor: &Actor, file: Vec<u8>)
     saved_reply::save_all(gateway, actor, all.into_values().collect()).await.map(|()| Imported { count, ignored })
 }
 
-async fn read<const N: usize>(columns: &'static Columns<N>, file: Vec<u8>) -> Result<Table<N>> {
+pub(super) async fn read<const N: usize>(columns: &'static Columns<N>, file: Vec<u8>) -> Result<Table<N>> {
     let rows = tokio::task::spawn_blocking(move || columns.read(&decode(&file).ok_or(NOT_UNICODE)?)).await;
     rows.unwrap_or_else(|error| Err(error.to_string())).map_err(|why| Error::Invalid(format!("the file can't be read: {why}")))
 }
 
-fn at(line: u64, why: impl Display) -> Error {
+pub(super) fn at(line: u64, why: impl Display) -> Error {
     Error::Invalid(format!("line {line}: {why}"))
 }

@@ -37,6 +37,17 @@ pub async fn remove(gateway: &Arc<Gateway>, actor: &Actor, key: String) -> Resul
         if setup.embedding.model.as_ref().is_some_and(|model| model.provider() == Some(&key)) {
             return Err(Error::Conflict("the embedding model is this provider's; change that first, under Knowledge".to_owned()));
         }
+        if let Some(key) = setup
+            .teams
+            .iter()
+            .find(|(_, it)| it.reviewer.as_ref().is_some_and(|it| it.model.provider() == Some(&key)))
+            .map(|(key, _)| key)
+        {
+            return Err(Error::Conflict(format!(
+                "the reviewer of {} uses this provider; change that first",
+                setup.team_name(key)
+            )));
+        }
         let user = setup.agents.values().find(|agent| agent.uses(&key));
         user.map_or(Ok(()), |agent| {
             Err(Error::Conflict(format!("{} uses this provider; give it another model first", agent.name)))

@@ -21,6 +21,7 @@ const KNOWLEDGE: &[(&str, &str)] = &[
     ("knowledge/shipping.md", include_str!("../../sample/knowledge/shipping.md")),
     ("knowledge/returns.csv", include_str!("../../sample/knowledge/returns.csv")),
 ];
+const CASES: &[u8] = include_bytes!("../../sample/cases.csv");
 const PROVIDER: &str = "main";
 
 /// A real model for all of the shop's agents.
@@ -60,10 +61,17 @@ pub async fn install(gateway: &Arc<Gateway>, model: Option<SampleModel>) -> Resu
     let install = move |tx: &mut Tx<'_>| {
         // This waits for any `apply` that is under way.
         store::workspace::next_revision(tx.c)?;
-        if is_wanted(tx.c)? { write(tx, file) } else { Ok(()) }
+        let is_new = store::workspace::all(tx.c)?.is_empty();
+        if is_wanted(tx.c)? { write(tx, file).map(|()| is_new) } else { Ok(false) }
     };
-    gateway.change(install).await?;
-    Ok(gateway.refresh().await?)
+    let is_new = gateway.change(install).await?;
+    gateway.refresh().await?;
+    for shop in gateway.catalog.all().iter().filter(|it| is_new && it.is_sample) {
+        for team in shop.setup.teams.keys() {
+            super::case::import(gateway, &Actor::operator_of(shop.id), team, CASES.to_vec()).await?;
+        }
+    }
+    Ok(())
 }
 
 /// Copies the shop's agents and its team under free keys, with the connections pending. Returns the team's key.

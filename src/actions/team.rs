@@ -1,18 +1,21 @@
 use std::sync::Arc;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::setup::edit;
 use super::{Actor, Error, Result, missing};
 use crate::domain::limits::Limits;
 use crate::domain::person;
 use crate::domain::plan::Responder;
+use crate::domain::problem::Problem;
 use crate::domain::role::Role;
 use crate::domain::setup::{Gates, Setup, new_key};
-use crate::domain::team::{Connection, Team};
+use crate::domain::team::{Connection, Reviewer, Team};
+use crate::gateway::catalog::Workspace;
 use crate::gateway::routing::{self, Agreement};
 use crate::gateway::{Gateway, Tx};
+use crate::store;
 
 /// What is left out stays as it is, and an empty text goes back to its default.
 #[derive(Default, Deserialize, JsonSchema)]
@@ -23,6 +26,8 @@ pub struct TeamChange {
     pub hand_off_reply: Option<String>,
     pub limits: Option<Limits>,
     pub quick_routing: Option<bool>,
+    /// An empty model takes the reviewer away.
+    pub reviewer: Option<ReviewerInput>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -32,6 +37,31 @@ pub struct ConnectionInput {
     pub hint: String,
     /// Approves this connection too, if the team is still at this revision.
     pub approve_revision: Option<i64>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table with `model` and `policy`")]
+pub struct ReviewerInput {
+    pub model: String,
+    #[serde(default)]
+    pub policy: String,
+}
+
+impl ReviewerInput {
+    pub(super) fn read(self) -> Result<Option<Reviewer>, Problem> {
+        let model = Some(self.model.trim()).filter(|model| !model.is_empty()).map(str::parse).transpose();
+        Ok(model
+            .map_err(|why: String| Problem::at("model", why).under("reviewer"))?
+            .map(|model| Reviewer { model, policy: self.policy }))
+    }
+}
+
+/// The workspace, if it has this team and the role is high enough.
+pub fn named(gateway: &Gateway, actor: &Actor, role: Role, key: &str) -> Result<Arc<Workspace>> {
+    let workspace = actor.workspace(gateway, role)?;
+    check_gates(&workspace.setup.gates)?;
+    workspace.setup.teams.get(key).ok_or_else(|| missing("team", key))?;
+    Ok(workspace)
 }
 
 pub fn check_gates(gates: &Gates) -> Result<()> {
@@ -54,7 +84,10 @@ pub async fn create(gateway: &Arc<Gateway>, actor: &Actor, coordinator: String, 
 
 pub async fn change(gateway: &Arc<Gateway>, actor: &Actor, key: &str, change: TeamChange) -> Result<()> {
     edit_one(gateway, actor, key, move |team| {
-        let TeamChange { name, fallback_reply, hand_off_reply, limits, quick_routing } = change;
+        let TeamChange { name, fallback_reply, hand_off_reply, limits, quick_routing, reviewer } = change;
+        if let Some(reviewer) = reviewer {
+            team.reviewer = reviewer.read()?;
+        }
         if let Some(name) = name {
             team.name = optional_name(&name)?;
         }
@@ -72,9 +105,7 @@ pub async fn change(gateway: &Arc<Gateway>, actor: &Actor, key: &str, change: Te
 
 /// None where it has no language model to save a call of, or nobody to route to.
 pub async fn agreement(gateway: &Arc<Gateway>, actor: &Actor, key: &str) -> Result<Option<Agreement>> {
-    let workspace = actor.workspace(gateway, Role::Agent)?;
-    check_gates(&workspace.setup.gates)?;
-    workspace.setup.teams.get(key).ok_or_else(|| missing("team", key))?;
+    let workspace = named(gateway, actor, Role::Agent, key)?;
     Ok(routing::agreement(gateway, workspace, Responder::Team(key.to_owned())).await?)
 }
 
@@ -115,8 +146,18 @@ pub async fn approve(gateway: &Arc<Gateway>, actor: &Actor, key: &str, seen_revi
 
 /// Its agents stay, and its coordinator answers its channels alone.
 pub async fn disband(gateway: &Arc<Gateway>, actor: &Actor, key: String) -> Result<()> {
-    edit_teams(gateway, actor, move |_, setup| {
-        let (team, responder) = (setup.teams.remove(&key).ok_or_else(|| missing("team", &key))?, Responder::Team(key));
+    let workspace = actor.workspace;
+    edit_teams(gateway, actor, move |tx, setup| {
+        let team = setup.teams.remove(&key).ok_or_else(|| missing("team", &key))?;
+        if team.protected {
+            return Err(Error::Conflict("the team is protected; an owner must take that off first".to_owned()));
+        }
+        store::case::remove(tx.c, workspace, &key, None)?;
+        store::preview::forget_team(tx.c, workspace, &key)?;
+        for replay in store::replay::of_team(tx.c, workspace, &key)? {
+            store::replay::remove(tx.c, workspace, replay.id)?;
+        }
+        let responder = Responder::Team(key);
         for channel in setup.channels.values_mut().filter(|channel| channel.responder == responder) {
             if setup.agents.get(&team.coordinator).is_some_and(|it| it.instructions.len() > Limits::default().instruction_bytes())
             {

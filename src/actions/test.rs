@@ -7,14 +7,16 @@ use tokio::task::JoinHandle;
 
 use super::{Actor, Error, Result, check_text, team, throttle};
 use crate::domain::care::Purpose;
+use crate::domain::clock::DAY;
 use crate::domain::conversation::Conversation;
-use crate::domain::id::{ConversationId, WorkspaceId};
+use crate::domain::id::{ConversationId, PreviewId, WorkspaceId};
 use crate::domain::limits::MOST_SECONDS;
 use crate::domain::message::{Author, Message};
 use crate::domain::plan::Responder;
 use crate::domain::receipt::Receipt;
 use crate::domain::role::Role;
 use crate::domain::text::storable;
+use crate::gateway::catalog::Workspace;
 use crate::gateway::{Gateway, Tx, thread, turn};
 use crate::runtime::Suspended;
 use crate::store;
@@ -26,6 +28,14 @@ pub(super) const LONGEST: Duration = Duration::from_secs(MOST_SECONDS + 10);
 pub struct Started {
     pub conversation: Conversation,
     reply: JoinHandle<Result<Option<Message>, Suspended>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Tester {
+    Staff(Purpose),
+    Operator(Purpose),
+    /// With the link, and the messages that it may send in a day.
+    Guest(PreviewId, usize),
 }
 
 /// With `earlier`, it goes on in that test's conversation. The turn runs whether or not anyone waits for it.
@@ -47,22 +57,41 @@ pub(super) async fn start_for(
     earlier: Option<ConversationId>,
     text: String,
 ) -> Result<Started> {
-    let (workspace, is_operator) = (actor.workspace(gateway, Role::Admin)?, actor.is_operator());
-    check_text(gateway, &text)?;
-    let (plan, live) = workspace.plans.get(&responder).ok_or_else(|| Error::NotFound(format!("`{responder}`")))?;
-    if matches!(responder, Responder::Team(_)) && !is_operator {
+    let (workspace, tester) = (
+        actor.workspace(gateway, Role::Admin)?,
+        if actor.is_operator() { Tester::Operator(purpose) } else { Tester::Staff(purpose) },
+    );
+    if matches!(responder, Responder::Team(_)) && !actor.is_operator() {
         team::check_gates(&workspace.setup.gates)?;
-        if live.specialists.is_empty() {
+        if workspace.newest_plan(&responder).is_some_and(|(_, plan)| plan.specialists.is_empty()) {
             return Err(Error::Conflict("approve a teammate before you test the team".to_owned()));
         }
     }
-    let plan = *plan;
+    begin(gateway, workspace, tester, responder, earlier, text).await
+}
+
+pub(super) async fn begin(
+    gateway: &Arc<Gateway>,
+    workspace: Arc<Workspace>,
+    tester: Tester,
+    responder: Responder,
+    earlier: Option<ConversationId>,
+    text: String,
+) -> Result<Started> {
+    check_text(gateway, &text)?;
+    let plan = workspace.newest_plan(&responder).ok_or_else(|| Error::NotFound(format!("`{responder}`")))?.0;
     let open = move |tx: &mut Tx<'_>| {
-        if !is_operator {
+        if !matches!(tester, Tester::Operator(_)) {
             throttle(tx, &format!("tests {}", workspace.id), tx.gateway.limits.tests_per_minute, MINUTE)?;
         }
-        let mut conversation = conversation(tx, workspace.id, &responder, earlier)?;
-        conversation.care.purpose = purpose;
+        let (purpose, preview) = match tester {
+            Tester::Staff(purpose) | Tester::Operator(purpose) => (purpose, None),
+            Tester::Guest(link, most) => {
+                throttle(tx, &format!("previews {link}"), most, DAY).map(|()| (Purpose::Support, Some(link)))?
+            }
+        };
+        let mut conversation = conversation(tx, workspace.id, (&responder, preview), earlier)?;
+        (conversation.care.purpose, conversation.care.preview) = (purpose, preview);
         let message = Message::new(conversation.contact_wrote(tx.now), Author::Contact, storable(text), tx.now);
         store::message::insert(tx.c, &conversation, &message, None)?;
         let claimed = turn::begin(tx, workspace, &mut conversation, None, (&responder, plan))?;
@@ -73,7 +102,12 @@ pub(super) async fn start_for(
     Ok(Started { conversation, reply: turn::run_detached(gateway, claimed) })
 }
 
-fn conversation(tx: &mut Tx<'_>, workspace: WorkspaceId, with: &Responder, id: Option<ConversationId>) -> Result<Conversation> {
+fn conversation(
+    tx: &mut Tx<'_>,
+    workspace: WorkspaceId,
+    (with, preview): (&Responder, Option<PreviewId>),
+    id: Option<ConversationId>,
+) -> Result<Conversation> {
     let Some(id) = id else {
         let conversation = Conversation::open(workspace, None, 1, tx.now);
         store::conversation::insert(tx.c, &conversation)?;
@@ -81,7 +115,7 @@ fn conversation(tx: &mut Tx<'_>, workspace: WorkspaceId, with: &Responder, id: O
     };
     let unknown = || Error::NotFound("such test".to_owned());
     let mut conversation = store::conversation::lock(tx.c, workspace, id)?
-        .filter(|it| it.is_test && it.care.purpose == Purpose::Support)
+        .filter(|it| it.is_test && it.care.purpose == Purpose::Support && it.care.preview == preview)
         .ok_or_else(unknown)?;
     let last = store::turn::origin(tx.c, &conversation, conversation.turn)?;
     let (.., started_at) = last.filter(|(responder, ..)| *responder == with.to_string()).ok_or_else(unknown)?;

@@ -53,6 +53,9 @@ pub(super) async fn run(common: &Common, path: &Path, approve: bool) -> anyhow::
     if !applied.pending.is_empty() {
         report.push_str("A pending specialist is not consulted. To approve those in a file, apply it with --approve.\n");
     }
+    for team in &applied.drafts {
+        writeln!(report, "The team `{team}` is protected. Its customers get these edits once an owner releases its draft.")?;
+    }
     Ok(report)
 }
 

@@ -1,4 +1,5 @@
 use std::fmt::Write;
+use std::sync::Arc;
 
 use clap::Args;
 
@@ -15,23 +16,30 @@ use crate::gateway::Gateway;
 pub(super) struct Ask {
     /// What the customer writes
     text: String,
+    /// Ask this agent alone
+    #[arg(long, conflicts_with = "team")]
+    agent: Option<String>,
+    #[command(flatten)]
+    target: Target,
+}
+
+/// The team that a command tries. An empty database gets the sample shop.
+#[derive(Args)]
+pub(super) struct Target {
     /// Needed where there are several
     #[arg(long, value_name = "SLUG")]
     workspace: Option<String>,
     /// Needed where there are several
     #[arg(long)]
-    team: Option<String>,
-    /// Ask this agent alone
-    #[arg(long, conflicts_with = "team")]
-    agent: Option<String>,
+    pub team: Option<String>,
     #[command(flatten)]
     common: Common,
     #[command(flatten)]
     model: ModelSettings,
 }
 
-impl Ask {
-    pub async fn run(self) -> anyhow::Result<String> {
+impl Target {
+    pub async fn open(&self) -> anyhow::Result<(Arc<Gateway>, Actor)> {
         let gateway = Gateway::open(self.common.parts(&self.model.trusted()).await?).await?;
         gateway.refresh().await?;
         // A running gateway may be serving the sample with another model.
@@ -41,10 +49,17 @@ impl Ask {
             tracing::warn!("the sample shop keeps the model that `sotto serve` gave it, not the one in this environment");
         }
         let slugs = gateway.catalog.all().iter().map(|workspace| workspace.slug.clone()).collect();
-        let actor = Actor::operator(&gateway, &self.workspace.map_or_else(|| only("workspace", slugs), Ok)?).await?;
+        let actor = Actor::operator(&gateway, &self.workspace.clone().map_or_else(|| only("workspace", slugs), Ok)?).await?;
+        Ok((gateway, actor))
+    }
+}
+
+impl Ask {
+    pub async fn run(self) -> anyhow::Result<String> {
+        let (gateway, actor) = self.target.open().await?;
         let setup =
             gateway.catalog.get(actor.acting_as(Role::Admin)?).map(|workspace| workspace.setup.clone()).unwrap_or_default();
-        let responder = match (self.team, self.agent) {
+        let responder = match (self.target.team, self.agent) {
             (Some(team), _) => Responder::Team(team),
             (_, Some(agent)) => Responder::Agent(agent),
             _ if setup.teams.is_empty() => Responder::Agent(only("agent", setup.agents.into_keys().collect())?),
@@ -57,7 +72,7 @@ impl Ask {
 
 fn describe(receipt: &Receipt) -> Result<String, std::fmt::Error> {
     let outcome = receipt.turn.outcome.map_or("running", <&str>::from).replace('_', " ");
-    let mut text = format!("Receipt: {outcome} · plan {} · {}\n", receipt.turn.plan, receipt.summary());
+    let mut text = format!("Receipt: {outcome} · {} · {}\n", receipt.turn.plan_name(), receipt.summary());
     for (number, step) in (1..).zip(&receipt.steps) {
         writeln!(text, "{number:>3}. {} ({} tokens, {} ms)", step.agent, step.tokens, step.duration_ms)?;
         for (label, words) in details(step) {
@@ -81,6 +96,7 @@ fn details(step: &Step) -> Vec<(&'static str, String)> {
         details.extend(consultation.note.iter().map(|note| ("note", note.text().to_owned())));
     }
     details.extend(step.tool_use().into_iter().flat_map(|used| [(used.verb(), used.summary()), ("result", used.result.clone())]));
+    details.extend(step.inspection().map(|it| (it.verdict(), it.objection.clone().unwrap_or_else(|| it.reply.clone()))));
     details.extend(step.passages.iter().map(|citation| ("passage", format!("{} ({})", citation.title, citation.source))));
     details.extend(step.error.iter().map(|error| ("failed", error.clone())));
     details

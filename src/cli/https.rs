@@ -8,7 +8,7 @@ use futures_util::StreamExt;
 use rustls::{ClientConfig, ServerConfig};
 use rustls_acme::acme::{ACME_TLS_ALPN_NAME, LETS_ENCRYPT_PRODUCTION_DIRECTORY};
 use rustls_acme::caches::DirCache;
-use rustls_acme::{AcmeConfig, EventOk};
+use rustls_acme::{AcmeConfig, CertEventOk, EventOk};
 use tokio_util::task::AbortOnDropHandle;
 
 #[derive(Args, Clone)]
@@ -42,7 +42,7 @@ impl Https {
         let renew = async move {
             while let Some(event) = events.next().await {
                 match event {
-                    Ok(EventOk::DeployedNewCert) => tracing::info!(domain, "a new certificate is in use"),
+                    Ok(EventOk::Cert(_, CertEventOk::DeployedNewCert)) => tracing::info!(domain, "a new certificate is in use"),
                     Ok(_) => {}
                     Err(error) => {
                         tracing::error!(domain, %error, "no certificate; the name must lead to this machine's port 443")

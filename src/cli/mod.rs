@@ -6,6 +6,7 @@ mod backup;
 mod channel;
 mod data;
 mod doctor;
+mod eval;
 mod first_run;
 mod https;
 mod key;
@@ -41,7 +42,6 @@ pub struct Cli {
 }
 
 #[derive(Subcommand)]
-#[expect(clippy::large_enum_variant, reason = "there is one")]
 enum Command {
     /// Run the gateway (the default)
     Serve(Serve),
@@ -75,6 +75,8 @@ enum Command {
     Channel(ChannelCommand),
     /// Run one test turn, and print the reply with its receipt
     Ask(ask::Ask),
+    /// Replay a team's cases against its draft and production, and fail if any case does
+    Eval(eval::Eval),
     /// Check the database, the disk, backups, the public address, providers and channels
     Doctor(doctor::Doctor),
     /// Make an encrypted backup, whether or not the gateway runs
@@ -133,6 +135,7 @@ impl Cli {
         let _telemetry = telemetry::start(matches!(command, Command::Serve(_)))?;
         let output = match command {
             Command::Doctor(doctor) => return doctor.run().await,
+            Command::Eval(eval) => return eval.run().await,
             Command::Backup(backup) => backup.run().await?,
             Command::Restore(restore) => restore.run().await?,
             Command::MigrateTo(migration) => migration.run().await?,

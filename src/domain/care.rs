@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::clock::Timestamp;
 use super::column::named_enum;
+use super::id::PreviewId;
 use super::verified::Challenge;
 
 named_enum! {
@@ -76,6 +77,9 @@ pub struct Care {
     pub is_rated_good: Option<bool>,
     #[serde(skip_serializing_if = "is_default")]
     pub purpose: Purpose,
+    /// The link through which this test came.
+    #[serde(skip_serializing_if = "is_default")]
+    pub preview: Option<PreviewId>,
     #[serde(skip_serializing_if = "is_default")]
     pub challenge: Option<Challenge>,
     /// By a one-time code, for this conversation alone.

@@ -77,4 +77,7 @@ ids! {
     FactId "fact_",
     ScheduleId "schedule_",
     RunId "run_",
+    CaseId "case_",
+    ReplayId "replay_",
+    PreviewId "preview_",
 }

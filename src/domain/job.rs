@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::attachment::FileKey;
-use super::id::{ConversationId, ImportId, ReviewId, RunId};
+use super::id::{ConversationId, ImportId, ReplayId, ReviewId, RunId};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -29,12 +29,15 @@ pub enum Task {
     RunSchedule(RunId),
     /// Sends a run's result to its schedule's webhook.
     PostRun(RunId),
+    Replay(ReplayId),
+    /// Takes erased conversations out of the search index.
+    Unindex(Vec<ConversationId>),
 }
 
 impl Task {
     /// Whether nobody outside would notice it being done again.
     pub fn may_repeat(&self) -> bool {
-        matches!(self, Self::Media(_) | Self::Erase(_) | Self::Import(_) | Self::Embed)
+        matches!(self, Self::Media(_) | Self::Erase(_) | Self::Import(_) | Self::Embed | Self::Unindex(_))
     }
 }
 

@@ -11,6 +11,8 @@ pub const MOST_SECONDS: u64 = 90;
 /// Retries count, so this bounds the requests that a provider sees.
 pub const COORDINATOR_CALLS: usize = 8;
 pub const SPECIALIST_CALLS: usize = 4;
+/// Calls to the reviewer in a turn, those that failed too.
+pub const REVIEW_ROUNDS: usize = 3;
 /// How often a draft that new messages have outdated is composed again.
 pub const REDRAFTS: usize = 2;
 /// The newest images, of those that a turn could show its coordinator.

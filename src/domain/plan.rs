@@ -11,7 +11,7 @@ use super::knowledge::Shelf;
 use super::language::{Sentence, english};
 use super::limits::Limits;
 use super::setup::Setup;
-use super::team::Team;
+use super::team::{Reviewer, Team};
 use super::tool::{ASK_STAFF, MEMORY, Tool};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -22,6 +22,7 @@ pub struct Plan {
     pub limits: Limits,
     #[serde(default)]
     pub quick_routing: bool,
+    pub reviewer: Option<Reviewer>,
     pub fallback_reply: String,
     pub hand_off_reply: String,
 }
@@ -65,21 +66,21 @@ impl Setup {
         teams.chain(self.agents.keys().filter_map(|key| Some((Responder::Agent(key.clone()), self.lone_plan(key)?))))
     }
 
-    fn team_plan(&self, team: &Team) -> Option<Plan> {
+    pub fn team_plan(&self, team: &Team) -> Option<Plan> {
         let alone = self.lone_plan(&team.coordinator)?;
-        let specialists =
-            team.specialists.iter().filter(|connection| connection.approved && self.gates.allow_teams()).map(|connection| {
-                Some(Specialist {
-                    alias: connection.alias.clone(),
-                    hint: connection.hint.clone(),
-                    member: self.member(&connection.agent)?,
-                })
-            });
+        let specialists = team.specialists.iter().filter(|connection| connection.approved).map(|connection| {
+            Some(Specialist {
+                alias: connection.alias.clone(),
+                hint: connection.hint.clone(),
+                member: self.member(&connection.agent)?,
+            })
+        });
         Some(Plan {
             coordinator: alone.coordinator,
             specialists: specialists.collect::<Option<_>>()?,
             limits: team.limits,
             quick_routing: team.quick_routing,
+            reviewer: team.reviewer.clone(),
             fallback_reply: team.fallback_reply.clone().unwrap_or(alone.fallback_reply),
             hand_off_reply: team.hand_off_reply.clone().unwrap_or(alone.hand_off_reply),
         })
@@ -91,6 +92,7 @@ impl Setup {
             specialists: Vec::new(),
             limits: Limits::default(),
             quick_routing: false,
+            reviewer: None,
             fallback_reply: english(Sentence::Fallback).to_owned(),
             hand_off_reply: english(Sentence::HandOff).to_owned(),
         })
@@ -116,6 +118,8 @@ impl Setup {
 #[serde(into = "String", try_from = "String")]
 pub enum Responder {
     Team(String),
+    /// What a protected team would be after a release. It answers no channel.
+    Draft(String),
     Agent(String),
     People,
 }
@@ -126,6 +130,7 @@ impl FromStr for Responder {
     fn from_str(text: &str) -> Result<Self, String> {
         match text.split_once(':') {
             Some(("team", key)) => Ok(Self::Team(key.trim().to_owned())),
+            Some(("draft", key)) => Ok(Self::Draft(key.to_owned())),
             Some(("agent", key)) => Ok(Self::Agent(key.trim().to_owned())),
             None if text == "people" => Ok(Self::People),
             _ => Err(format!("`{text}` is not a responder; write \"team:NAME\", \"agent:NAME\" or \"people\"")),
@@ -137,6 +142,7 @@ impl fmt::Display for Responder {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Team(key) => write!(formatter, "team:{key}"),
+            Self::Draft(key) => write!(formatter, "draft:{key}"),
             Self::Agent(key) => write!(formatter, "agent:{key}"),
             Self::People => formatter.write_str("people"),
         }

@@ -24,6 +24,8 @@ pub struct TurnRecord {
     pub number: i64,
     /// The number of the plan that it ran under.
     pub plan: i64,
+    /// Whether that was a draft, which has numbers of its own.
+    pub of_draft: bool,
     pub started_at: Timestamp,
     pub duration_ms: Option<i64>,
     /// None while it runs.
@@ -92,6 +94,8 @@ pub enum Work {
     Attempt,
     Consultation(Consultation),
     Tool(ToolUse),
+    /// A call to the reviewer.
+    Inspection(Inspection),
 }
 
 named_enum! {
@@ -120,6 +124,14 @@ pub struct ToolUse {
     pub call: Invocation,
     pub state: ToolState,
     pub result: String,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, schemars::JsonSchema)]
+pub struct Inspection {
+    pub reply: String,
+    pub approved: bool,
+    /// The reasons with which it was sent back.
+    pub objection: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -151,6 +163,22 @@ pub struct Consultation {
     pub question: Question,
     pub note: Option<Note>,
     pub limit: Option<Limit>,
+}
+
+impl TurnRecord {
+    pub fn plan_name(&self) -> String {
+        if self.of_draft { "Draft".to_owned() } else { format!("v{}", self.plan) }
+    }
+}
+
+impl Inspection {
+    pub fn verdict(&self) -> &'static str {
+        match (self.approved, &self.objection) {
+            (true, _) => "approves",
+            (_, Some(_)) => "sends the reply back",
+            _ => "gave no verdict",
+        }
+    }
 }
 
 impl Usage {
@@ -214,6 +242,10 @@ impl Step {
 
     pub fn tool_use(&self) -> Option<&ToolUse> {
         if let Work::Tool(used) = &self.work { Some(used) } else { None }
+    }
+
+    pub fn inspection(&self) -> Option<&Inspection> {
+        if let Work::Inspection(inspection) = &self.work { Some(inspection) } else { None }
     }
 
     pub fn consultation(&self) -> Option<&Consultation> {

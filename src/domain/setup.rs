@@ -199,6 +199,7 @@ impl Setup {
         let mut leads = HashMap::new();
         each("teams", &self.teams, |key, team| {
             team.check(&self.agents)?;
+            team.check_reviewer(self).map_err(|problem| problem.under("reviewer"))?;
             leads.insert(&team.coordinator, key).map_or(Ok(()), |other| {
                 let message =
                     format!("`{}` would lead both `{other}` and `{key}`; give one another coordinator", team.coordinator);
@@ -253,6 +254,7 @@ impl Setup {
             Responder::Team(key) if !self.teams.contains_key(key) => {
                 Err(Problem::unknown("responder", "team", key, self.teams.keys()))
             }
+            Responder::Draft(_) => Err(Problem::at("responder", "a draft answers no channel; write \"team:NAME\"")),
             Responder::Agent(key) => {
                 let agent =
                     self.agents.get(key).ok_or_else(|| Problem::unknown("responder", "agent", key, self.agents.keys()))?;

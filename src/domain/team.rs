@@ -1,8 +1,13 @@
 use std::collections::{BTreeMap, HashSet};
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use super::limits::{Limits, MOST_SPECIALISTS};
+use super::plan::Model;
 use super::problem::Problem;
-use super::setup::Agent;
+use super::release::ReleaseRequest;
+use super::setup::{Agent, Setup};
 
 const ALIAS_CHARACTERS: usize = 64;
 const HINT_CHARACTERS: usize = 1_000;
@@ -15,6 +20,10 @@ pub struct Team {
     pub hand_off_reply: Option<String>,
     pub limits: Limits,
     pub quick_routing: bool,
+    pub reviewer: Option<Reviewer>,
+    /// Its edits go into a draft, which only an owner releases.
+    pub protected: bool,
+    pub release_request: Option<ReleaseRequest>,
     pub specialists: Vec<Connection>,
     /// Changes with every edit of the team or of a member.
     pub revision: i64,
@@ -22,8 +31,18 @@ pub struct Team {
     pub last_approved: Vec<Connection>,
 }
 
+/// It checks each reply before it is sent.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table with `model` and `policy`")]
+pub struct Reviewer {
+    /// Not the coordinator's.
+    pub model: Model,
+    #[serde(default)]
+    pub policy: String,
+}
+
 /// A specialist's place in a team.
-#[derive(Debug, Clone, PartialEq, Eq, diesel::Queryable, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, diesel::Queryable, Serialize, Deserialize)]
 pub struct Connection {
     pub agent: String,
     pub alias: String,
@@ -40,6 +59,9 @@ impl Team {
             hand_off_reply: None,
             limits: Limits::default(),
             quick_routing: false,
+            reviewer: None,
+            protected: false,
+            release_request: None,
             specialists: Vec::new(),
             revision: 0,
             last_approved: Vec::new(),
@@ -103,6 +125,29 @@ impl Team {
             checked.map_err(|problem| problem.within("specialists", position))?;
         }
         Ok(())
+    }
+
+    pub(super) fn check_reviewer(&self, setup: &Setup) -> Result<(), Problem> {
+        let Some(Reviewer { model, policy }) = &self.reviewer else { return Ok(()) };
+        let Model::Hosted { provider, name } = model else {
+            return Err(Problem::at("model", "`builtin` can't review; write PROVIDER/MODEL"));
+        };
+        if !setup.providers.contains_key(provider) {
+            return Err(Problem::unknown("model", "provider", provider, setup.providers.keys()));
+        }
+        let mut own = setup.agents.get(&self.coordinator).into_iter().flat_map(Agent::models);
+        if own.any(|own| matches!(own, Model::Hosted { name: same, .. } if same == name)) {
+            return Err(Problem::at(
+                "model",
+                format!(
+                    "the coordinator and the reviewer both have `{name}`, which would miss its own mistakes; give one another model"
+                ),
+            ));
+        }
+        let most = self.limits.instruction_bytes() / 2;
+        (policy.len() <= most)
+            .then_some(())
+            .ok_or_else(|| Problem::at("policy", format!("the token ceiling allows {most} bytes here")))
     }
 
     fn check_member(&self, key: &str, name: &str, agents: &BTreeMap<String, Agent>) -> Result<(), Problem> {

@@ -14,7 +14,9 @@ use super::verified::Handle;
 /// These need no set-up: an agent has them by naming them among its tools.
 pub const MEMORY: &str = "memory";
 pub const ASK_STAFF: &str = "ask_staff";
-const RESERVED: [&str; 8] = [MEMORY, ASK_STAFF, "consult", "hand_off", "remember", "forget", "search_knowledge", "send_code"];
+/// As models call them.
+pub const OWN_TOOLS: [&str; 5] = [ASK_STAFF, "remember", "forget", "search_knowledge", "send_code"];
+const RESERVED: [&str; 3] = [MEMORY, "consult", "hand_off"];
 /// The sample shop's made-up orders answer at such an address.
 pub const SAMPLE_SCHEME: &str = "sample:";
 const MOST_DEFINITION_BYTES: usize = 16_000;
@@ -102,6 +104,14 @@ impl Tool {
         self.server.is_some() || self.method.unwrap_or_default() != Method::Get
     }
 
+    /// A safeguard acts at once, also where a plan has the tool as it was.
+    pub fn with_safeguards_of(mut self, today: &Self) -> Self {
+        self.changes = Some(self.changes() || today.changes());
+        self.sign_off = self.sign_off.filter(|_| !today.needs_sign_off());
+        self.bind.extend(today.bind.clone());
+        self
+    }
+
     /// Its parameters, less those that are bound.
     pub fn offered_schema(&self) -> Value {
         let mut schema = self.parameters.clone().unwrap_or_else(|| json!({ "type": "object" }));
@@ -124,7 +134,7 @@ impl Tool {
     }
 
     pub(super) fn check(&self, key: &str, servers: &BTreeMap<String, Server>) -> Result<(), Problem> {
-        if RESERVED.contains(&key) || !key.starts_with(|first: char| first.is_ascii_alphabetic()) {
+        if RESERVED.contains(&key) || OWN_TOOLS.contains(&key) || !key.starts_with(|first: char| first.is_ascii_alphabetic()) {
             return Err(Problem::at(
                 "key",
                 format!("`{key}` can't be a tool's name; start with a letter, and avoid Sotto's own tools"),

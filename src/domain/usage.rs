@@ -22,6 +22,8 @@ pub struct Place {
     pub agent: String,
     pub model: String,
     pub is_specialist: bool,
+    /// The number of the plan that answered a customer, or 0.
+    pub plan: i64,
 }
 
 #[derive(Debug, Clone, Copy, Default, Queryable, Serialize, Deserialize)]
@@ -169,6 +171,19 @@ impl Report {
     /// Without agents that answer alone.
     pub fn of_teams(&self) -> Totals {
         sum(self.lines.iter().filter(|line| line.place.responder.starts_with("team:")), false)
+    }
+
+    /// What each team's releases did for customers, by the team's key and the release's number.
+    pub fn by_release(&self) -> BTreeMap<(&str, i64), Totals> {
+        let mut groups: BTreeMap<_, Vec<&Line>> = BTreeMap::new();
+        for line in self.lines.iter().filter(|line| line.place.plan > 0) {
+            line.place
+                .responder
+                .strip_prefix("team:")
+                .into_iter()
+                .for_each(|team| groups.entry((team, line.place.plan)).or_default().push(line));
+        }
+        groups.into_iter().map(|(key, lines)| (key, sum(lines, false))).collect()
     }
 
     pub fn by(&self, grouping: Grouping) -> BTreeMap<String, Totals> {

@@ -5,10 +5,8 @@ use crate::domain::care::Purpose;
 use crate::domain::conversation::Conversation;
 use crate::domain::id::{ContactId, FactId, ReviewId};
 use crate::domain::memory::Fact;
-use crate::domain::plan::Model;
 use crate::domain::receipt::ToolState;
 use crate::domain::review::{Matter, Review, ReviewState, WAITS};
-use crate::domain::setup::Agent;
 use crate::runtime::Act;
 use crate::store::{self, Conn, Result};
 
@@ -30,11 +28,8 @@ pub(super) fn act(tx: &mut Tx<'_>, conversation: &mut Conversation, agent: Strin
     let done = |text: &str| Acted::Said(ToolState::Done, text.to_owned());
     let failed = |text: &str| Acted::Said(ToolState::Failed, text.to_owned());
     let (matter, is_trusted) = match act {
-        Act::Change(it, arguments) => {
-            // `builtin` goes by words, and can't be sure that a message asks for the change.
-            let is_builtin = |it: &Agent| it.model == Model::Builtin || it.second_model == Some(Model::Builtin);
-            let is_trusted =
-                !it.tool.needs_sign_off() && !tx.workspace(conversation)?.setup.agents.get(&agent).is_none_or(is_builtin);
+        Act::Change { tool: it, arguments, is_guess } => {
+            let is_trusted = !it.tool.needs_sign_off() && !is_guess;
             (Matter::Call { tool: it.key.clone(), target: it.target.clone(), arguments }, is_trusted)
         }
         Act::AskStaff(question) => (Matter::Question { question }, false),

@@ -12,6 +12,7 @@ use crate::domain::conversation::Conversation;
 use crate::domain::hours::Door;
 use crate::domain::id::{ConversationId, WorkspaceId};
 use crate::domain::job::{Letter, Task};
+use crate::domain::role::Role;
 use crate::store::{self, Result};
 
 const AT_ONCE: usize = 256;
@@ -76,13 +77,24 @@ fn ring(tx: &mut Tx<'_>, workspace: &Workspace, conversation: &Conversation, cal
 /// Every member of staff may decide, so all are told.
 pub(super) fn mail_review(tx: &mut Tx<'_>, conversation: &Conversation) -> Result<()> {
     let workspace = tx.workspace(conversation)?;
-    if !may_mail(tx, &workspace, "reviews")? {
+    let subject = format!("Something waits in the review queue of {}", workspace.name);
+    mail_staff(tx, &workspace, ("reviews", Role::Agent), subject, "", "reviews")
+}
+
+/// To everyone with the role `least` or a higher one, with a link to the workspace's `page`. Each `kind` has its own hourly limit.
+pub fn mail_staff(
+    tx: &mut Tx<'_>,
+    workspace: &Workspace,
+    (kind, least): (&str, Role),
+    subject: String,
+    text: &str,
+    page: &str,
+) -> Result<()> {
+    if !may_mail(tx, workspace, kind)? {
         return Ok(());
     }
-    let (subject, page) =
-        (format!("Something waits in the review queue of {}", workspace.name), format!("app/{}/reviews", workspace.slug));
-    let text = format!("{}\n", tx.gateway.link_to(&page));
-    for (person, _) in store::person::members(tx.c, workspace.id)? {
+    let text = format!("{text}\n\n{}\n", tx.gateway.link_to(&format!("app/{}/{page}", workspace.slug))).trim_start().to_owned();
+    for (person, _) in store::person::members(tx.c, workspace.id)?.into_iter().filter(|(_, role)| *role >= least) {
         mail::enqueue(tx, workspace.id, &Letter { to: person.email, subject: subject.clone(), text: text.clone() })?;
     }
     Ok(())

@@ -11,6 +11,7 @@ use super::indexes::Indexes;
 use super::routing::Routers;
 use crate::domain::id::{ChannelId, PlanId, WorkspaceId};
 use crate::domain::plan::{Model, Plan, Responder};
+use crate::domain::release::Release;
 use crate::domain::setup::{self, Setup};
 use crate::providers::{self, Embedder, Provider};
 use crate::runtime::{Crew, Supplies};
@@ -34,7 +35,9 @@ pub struct Workspace {
     pub setup: Setup,
     pub channels: BTreeMap<String, Arc<Channel>>,
     pub plans: HashMap<Responder, (PlanId, Plan)>,
-    providers: BTreeMap<String, Arc<dyn Provider>>,
+    /// The live one of each team.
+    pub releases: BTreeMap<String, Release>,
+    pub(super) providers: BTreeMap<String, Arc<dyn Provider>>,
     pub(super) embedder: Option<Arc<Embedder>>,
     /// They outlive the revision.
     pub(super) indexes: Arc<Indexes>,
@@ -67,12 +70,19 @@ impl Gateway {
         let (since, vault) = (*revision, self.vault.clone());
         let load = move |c: &mut Conn| {
             let rows = store::workspace::changed_since(c, since)?.into_iter();
-            rows.map(|row| Ok((store::setup::load(c, &vault, row.id)?, store::plan::live(c, row.id)?, row)))
-                .collect::<store::Result<Vec<_>>>()
+            rows.map(|row| {
+                Ok((
+                    store::setup::load(c, &vault, row.id)?,
+                    store::plan::live(c, row.id)?,
+                    store::plan::live_releases(c, row.id)?,
+                    row,
+                ))
+            })
+            .collect::<store::Result<Vec<_>>>()
         };
-        for (setup, plans, row) in self.store.read(load).await? {
+        for (setup, plans, releases, row) in self.store.read(load).await? {
             *revision = row.revision.max(*revision);
-            let workspace = Arc::new(self.next_revision(row, setup, plans));
+            let workspace = Arc::new(self.next_revision(row, setup, plans, releases));
             self.catalog.by_id.write().insert(workspace.id, workspace.clone());
             self.catalog.by_slug.write().insert(workspace.slug.clone(), workspace);
         }
@@ -90,6 +100,7 @@ impl Gateway {
         row: store::workspace::Workspace,
         setup: Setup,
         plans: HashMap<Responder, (PlanId, Plan)>,
+        releases: BTreeMap<String, Release>,
     ) -> Workspace {
         let before = self.catalog.get(row.id);
         let providers = setup.providers.iter().filter_map(|(key, settings)| {
@@ -114,6 +125,7 @@ impl Gateway {
         routers.keep_only(|plan| plans.values().any(|(live, _)| *live == plan));
         Workspace {
             routers,
+            releases,
             providers: providers.collect(),
             channels: channels.collect(),
             embedder: self.embedder(&setup).map(Arc::new),
@@ -143,17 +155,28 @@ impl Workspace {
         self.plans.get(responder).filter(|(_, plan)| self.is_active(&plan.coordinator.agent)).map(|(id, _)| *id)
     }
 
+    /// What tests and previews get: a team's draft, if it has one.
+    pub fn newest_plan(&self, responder: &Responder) -> Option<&(PlanId, Plan)> {
+        let draft = if let Responder::Team(key) = responder { self.plans.get(&Responder::Draft(key.clone())) } else { None };
+        draft.or(self.plans.get(responder))
+    }
+
     pub(super) async fn crew(&self, id: PlanId, gateway: &Gateway) -> anyhow::Result<Arc<Crew>> {
         if let Some(crew) = self.crews.lock().get(&id) {
             return Ok(crew.clone());
         }
         let workspace = self.id;
         let plan = gateway.store.read(move |c| store::plan::get(c, workspace, id)).await?;
-        let (indexes, library) = self.indexes.of_plan(&gateway.store, workspace, &plan, &self.setup.embedding).await?;
+        let crew = Arc::new(self.crew_of(plan, gateway).await?);
+        Ok(self.crews.lock().entry(id).or_insert(crew).clone())
+    }
+
+    /// Switches and gates act at once, whatever the plan.
+    pub(super) async fn crew_of(&self, plan: Plan, gateway: &Gateway) -> anyhow::Result<Crew> {
+        let (indexes, library) = self.indexes.of_plan(&gateway.store, self.id, &plan, &self.setup.embedding).await?;
         let (toolbox, embedder) = (&self.setup.toolbox, self.embedder.clone());
         let supplies = Supplies { providers: &self.providers, toolbox, net: &gateway.net, embedder, indexes, library };
-        let crew = Arc::new(Crew::new(plan, &supplies, |agent| self.is_active(agent))?);
-        Ok(self.crews.lock().entry(id).or_insert(crew).clone())
+        Ok(Crew::new(plan, &supplies, |agent| self.is_active(agent) && self.setup.gates.allow_teams())?)
     }
 }
 

@@ -62,7 +62,7 @@ impl Channel {
     }
 
     /// What a verified message from `address` proves.
-    pub(super) fn vouches(&self, address: &str) -> Verified {
+    pub fn vouches(&self, address: &str) -> Verified {
         let mut verified = Verified::default();
         match &self.settings {
             Settings::Email(_) => verified.email = Some(address.to_owned()),

@@ -45,6 +45,7 @@ async fn forget_expired(gateway: Arc<Gateway>) -> Result<()> {
         [
             store::session::forget_expired,
             store::link::forget_expired,
+            store::preview::forget_expired,
             store::throttle::forget_expired,
             store::rate::forget_expired,
         ],

@@ -108,8 +108,11 @@ pub fn begin(
     let mut case = load_case(tx.c, conversation)?;
     case.vouched = route.as_ref().map(|route| route.channel.vouches(&route.address)).unwrap_or_default();
     case.challenged = conversation.care.challenge.clone().filter(|it| it.expires_at > tx.now).map(|it| it.email);
-    case.can_mail = conversation.is_test || tx.gateway.can_mail_from(&workspace);
-    if workspace.plans.get(responder).is_some_and(|(_, plan)| plan.members().any(|member| member.remembers)) {
+    // A test takes an address on trust, which would show a preview's guest any customer's data.
+    case.can_mail = if conversation.is_test { conversation.care.preview.is_none() } else { tx.gateway.can_mail_from(&workspace) };
+    if conversation.is_test
+        || workspace.plans.get(responder).is_some_and(|(_, plan)| plan.members().any(|member| member.remembers))
+    {
         load_memory(tx.c, conversation, &mut case)?;
     }
     Ok(Claimed {

@@ -51,7 +51,10 @@ pub(super) async fn run(gateway: &Arc<Gateway>, id: WorkspaceId) -> Result<Finis
 /// Returns what the provider said, if it failed.
 async fn fill(gateway: &Gateway, workspace: &Workspace, embedder: &Embedder, model: String) -> Result<Option<String>> {
     let id = workspace.id;
-    for source in sources(&workspace.setup) {
+    // A protected team's release may have sources that its agents no longer do.
+    let live = workspace.plans.values().flat_map(|(_, plan)| plan.members()).flat_map(|it| &it.knowledge).map(|shelf| shelf.id);
+    let all: BTreeSet<_> = live.chain(sources(&workspace.setup)).collect();
+    for source in all {
         for first in (0..).step_by(BATCH) {
             let name = model.clone();
             let Some(missing) = gateway.store.read(move |c| missing(c, id, &name, source, first)).await? else { break };

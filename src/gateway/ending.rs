@@ -45,6 +45,10 @@ pub(super) fn end(
     } else {
         send(tx, conversation, route, &commit)?
     };
+    if let Some(text) = commit.draft.unapproved.take() {
+        let draft = thread::private(tx, conversation, (Author::Agent, Some(commit.agent.clone())), &text, Vec::new())?;
+        conversation.care.draft_seq = Some(draft.seq);
+    }
     match commit.draft.ending.outcome {
         Outcome::Answered => conversation.care.told = commit.told,
         Outcome::Fallback | Outcome::HandedOff if !commit.is_asked && commit.told > conversation.care.told => {
@@ -84,7 +88,7 @@ fn send(tx: &mut Tx<'_>, conversation: &mut Conversation, route: Option<&Route>,
 }
 
 fn keep(tx: &mut Tx<'_>, conversation: &mut Conversation, commit: &mut Commit) -> Result<Option<Message>> {
-    let Draft { reply, ending, .. } = &mut commit.draft;
+    let Draft { reply, ending, unapproved, .. } = &mut commit.draft;
     let is_answer = ending.outcome == Outcome::Answered;
     if !commit.is_asked {
         let why = if is_answer { "A draft waits to be sent.".to_owned() } else { reason(ending) };
@@ -94,7 +98,12 @@ fn keep(tx: &mut Tx<'_>, conversation: &mut Conversation, commit: &mut Commit) -
         }
     }
     if !is_answer {
-        return thread::notice(tx, conversation, &format!("The team has no draft. {}", reason(ending))).map(Some);
+        return thread::notice(
+            tx,
+            conversation,
+            &format!("The team has no {}draft. {}", if unapproved.is_some() { "approved " } else { "" }, reason(ending)),
+        )
+        .map(Some);
     }
     let draft = thread::private(tx, conversation, (Author::Agent, Some(commit.agent.clone())), reply.text(), Vec::new())?;
     (ending.outcome, conversation.care.draft_seq) = (Outcome::Drafted, Some(draft.seq));

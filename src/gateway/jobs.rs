@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::slots::Ticket;
-use super::{Gateway, Tx, embedding, follow_up, import, mail, media, review, schedule, webhook};
+use super::{Gateway, Tx, embedding, erasure, follow_up, import, mail, media, replay, review, schedule, webhook};
 use crate::domain::clock::Timestamp;
 use crate::domain::id::{JobId, WorkspaceId};
 use crate::domain::job::Task;
@@ -95,6 +95,8 @@ async fn work(gateway: &Arc<Gateway>, job: &Job) -> Result<Finish> {
         Task::ExpireReview(id) => review::expire(gateway, job.workspace_id, id).await,
         Task::RunSchedule(id) => schedule::run(gateway, job.workspace_id, id).await,
         Task::PostRun(id) => schedule::post(gateway, job.workspace_id, job.id, id).await,
+        Task::Replay(id) => replay::run(gateway, job.workspace_id, id, |_| {}).await.map(|()| Finish::Done),
+        Task::Unindex(erased) => erasure::scrub(gateway, erased).await.map(|()| Finish::Done),
         Task::Erase(keys) => {
             for key in &keys {
                 gateway.files.erase(job.workspace_id, key).await?;

@@ -2,7 +2,7 @@
 
 mod acts;
 mod anonymous;
-mod calls;
+pub mod calls;
 pub mod catalog;
 mod change;
 pub mod channel;
@@ -29,6 +29,7 @@ pub mod mail;
 mod media;
 pub mod metrics;
 mod outbox;
+pub mod replay;
 mod restored;
 pub mod review;
 pub mod routing;

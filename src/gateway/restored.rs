@@ -6,6 +6,7 @@ use super::{Gateway, Tx, review, thread};
 use crate::domain::conversation::Conversation;
 use crate::domain::job::Task;
 use crate::domain::message::Delivery;
+use crate::domain::replay::ReplayState;
 use crate::domain::review::{Review, ReviewState};
 use crate::domain::schedule::ScheduleRun;
 use crate::store::{self, Result};
@@ -49,6 +50,7 @@ fn settle(tx: &mut Tx<'_>) -> Result<()> {
                     &ScheduleRun { result: Some(REASON.to_owned()), failed: true, ..run },
                 )?;
             }
+            Task::Replay(id) => super::replay::end(tx.c, workspace, id, ReplayState::Stopped)?,
             _ => {}
         }
     }

@@ -145,7 +145,8 @@ async fn learn<T: Send + 'static>(
     plan: &Plan,
     from: fn(&[Lessons], &[Choice]) -> T,
 ) -> Result<T> {
-    let (responder, plan) = (responder.clone(), plan.clone());
+    let (responder, plan) =
+        (if let Responder::Draft(key) = responder { Responder::Team(key.clone()) } else { responder.clone() }, plan.clone());
     let (lessons, choices) = gateway.store.read(move |c| load(c, workspace, &responder, &plan)).await?;
     tokio::task::spawn_blocking(move || from(&lessons, &choices)).await.map_err(|error| Error::Unavailable(error.to_string()))
 }

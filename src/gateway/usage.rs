@@ -9,7 +9,7 @@ use crate::domain::calendar::Month;
 use crate::domain::id::WorkspaceId;
 use crate::domain::job::Letter;
 use crate::domain::role::Role;
-use crate::domain::usage::{Counts, Report};
+use crate::domain::usage::{Counts, Place, Report};
 use crate::store::{self, Result};
 
 /// On SQLite every other write waits meanwhile.
@@ -30,7 +30,13 @@ fn count(tx: &mut Tx<'_>, workspace: WorkspaceId) -> Result<bool> {
     let (turns, mut rows) = (store::usage::take_turns(tx.c, workspace, TURNS_AT_ONCE)?, BTreeMap::<_, Counts>::new());
     let has_more = turns.len() == TURNS_AT_ONCE;
     turns.into_iter().for_each(|turn| turn.add_to(&mut rows));
-    for (place, counts) in rows.into_iter().chain(store::usage::take_tallies(tx.c, workspace)?) {
+    let tallies = store::usage::take_tallies(tx.c, workspace)?;
+    add(tx, workspace, rows.into_iter().chain(tallies)).map(|()| has_more)
+}
+
+pub(super) fn add(tx: &mut Tx<'_>, workspace: WorkspaceId, rows: impl IntoIterator<Item = (Place, Counts)>) -> Result<()> {
+    store::usage::lock_standing(tx.c, workspace)?;
+    for (place, counts) in rows {
         store::usage::add(tx.c, workspace, &place, &counts)?;
     }
     // The catalog may be behind an edit that held the standing's lock a moment ago.
@@ -38,7 +44,7 @@ fn count(tx: &mut Tx<'_>, workspace: WorkspaceId) -> Result<bool> {
     if budget.has_cap() {
         update_standing(tx, workspace, &budget)?;
     }
-    Ok(has_more)
+    Ok(())
 }
 
 pub fn update_standing(tx: &mut Tx<'_>, workspace: WorkspaceId, budget: &Budget) -> Result<()> {

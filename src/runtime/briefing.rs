@@ -16,22 +16,37 @@ const OLD_RESULT_BYTES: usize = 600;
 
 /// Lines that must reach the agent, if need be shortened. A coordinator hears of the whole team's reviews.
 pub(super) fn lines(seat: &Seat, case: &Case, uses: &[ToolUse], is_lead: bool) -> Vec<String> {
+    let time = case.local_time.iter().map(|time| format!("\n\nIt is {time}."));
+    let in_vain =
+        case.asked_in_vain.iter().filter(|_| is_lead).map(|alias| format!("\n\n{alias} was asked, and gave no answer."));
+    let sent_back = case.sent_back.last().filter(|_| is_lead).map(|it| {
+let (why, reply) = (Value::from(it.objection.clone()), Value::from(it.reply.as_str()));
+format!("\n\nA reviewer sent your last reply back, and the customer has not seen it. Write a new one that meets these reasons: {why}\nIt was: {reply}")
+});
+    time.chain(sent_back)
+        .chain(in_vain)
+        .chain(identity(seat, case))
+        .chain(events(case, uses, |review| is_lead || review.agent == seat.agent))
+        .collect()
+}
+
+/// The reviews that `is_own` picks, and then the tools that were used.
+pub(super) fn events(case: &Case, uses: &[ToolUse], is_own: impl Fn(&Review) -> bool) -> Vec<String> {
     let line = |review: &Review, opening: &str, most| {
         let result =
             if review.result.is_empty() { String::new() } else { format!(": {}", Value::from(clip(&review.result, most))) };
         format!("\n\n{opening} {} {}{result}", clip(&review.matter.summary(), SUMMARY_BYTES), review.standing())
     };
-    let is_own = |review: &&Review| is_lead || review.agent == seat.agent;
-    let earlier = case.reviews.iter().filter(is_own).map(|review| line(review, "Requested earlier:", OLD_RESULT_BYTES));
-    let news =
-        case.news.iter().filter(is_own).map(|review| line(review, "An outcome that the customer has not heard yet:", usize::MAX));
+    let earlier = case.reviews.iter().filter(|it| is_own(it)).map(|review| line(review, "Requested earlier:", OLD_RESULT_BYTES));
+    let news = case
+        .news
+        .iter()
+        .filter(|it| is_own(it))
+        .map(|review| line(review, "An outcome that the customer has not heard yet:", usize::MAX));
     let uses = uses.iter().map(|used| {
         format!("\n\nYou {} {}: {}", used.verb(), clip(&used.summary(), SUMMARY_BYTES), Value::from(used.result.as_str()))
     });
-    let time = case.local_time.iter().map(|time| format!("\n\nIt is {time}."));
-    let in_vain =
-        case.asked_in_vain.iter().filter(|_| is_lead).map(|alias| format!("\n\n{alias} was asked, and gave no answer."));
-    time.chain(in_vain).chain(identity(seat, case)).chain(earlier).chain(news).chain(uses).collect()
+    earlier.chain(news).chain(uses).collect()
 }
 
 fn identity(seat: &Seat, case: &Case) -> Option<String> {

@@ -8,7 +8,7 @@ use crate::domain::care::Purpose;
 use crate::domain::clock::DAY;
 use crate::domain::memory::Fact;
 use crate::domain::message::{Author, Message};
-use crate::domain::receipt::{Consultation, ToolUse};
+use crate::domain::receipt::{Consultation, Inspection, ToolUse};
 use crate::domain::review::Review;
 use crate::domain::verified::Verified;
 use crate::knowledge::is_greeting;
@@ -54,6 +54,8 @@ pub struct Case {
     pub guess: Option<String>,
     /// The same, once it was asked and gave no note.
     pub asked_in_vain: Option<String>,
+    /// This turn's replies that the reviewer objected to.
+    pub sent_back: Vec<Inspection>,
 }
 
 impl Case {

@@ -24,6 +24,7 @@ const EMBEDDING_PATIENCE: Duration = Duration::from_secs(3);
 pub struct Crew {
     pub plan: Plan,
     pub(super) coordinator: Seat,
+    pub(super) reviewer: Option<Seat>,
     /// By alias.
     pub(super) specialists: Vec<(String, Seat)>,
     /// `hand_off`, and then `consult` if there is anyone to consult.
@@ -79,6 +80,7 @@ impl Crew {
         kit.add_send_code(members())?;
         Ok(Self {
             coordinator: supplies.seat(&plan.coordinator, kit, Arc::new(builtin)),
+            reviewer: plan.reviewer.as_ref().map(|it| Seat::bare("Reviewer", &it.model, it.policy.clone(), supplies.providers)),
             tools: tools::define(&active, |member| supplies.language(member))?,
             specialists,
             plan,
@@ -135,6 +137,24 @@ impl Supplies<'_> {
 }
 
 impl Seat {
+    /// With no knowledge and no tools. `model` is a provider's.
+    pub fn bare(name: &str, model: &Model, instructions: String, providers: &BTreeMap<String, Arc<dyn Provider>>) -> Self {
+        let (full_model, key) = (model.to_string(), model.provider().unwrap_or_default());
+        let provider = providers.get(key).cloned().unwrap_or_else(|| crate::providers::unusable(key));
+        let model = full_model.split_once('/').unwrap_or_default().1.to_owned();
+        Self {
+            agent: name.to_owned(),
+            instructions,
+            model,
+            full_model,
+            provider,
+            second: None,
+            kit: Kit::default(),
+            index: None,
+            embedder: None,
+        }
+    }
+
     /// False where the question needs other words first, as in the knowledge's language.
     pub fn can_look_up(&self, question: &str) -> bool {
         self.index.as_ref().is_none_or(|index| index.has_vectors() || !index.search(question, None, 1).is_empty())

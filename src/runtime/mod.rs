@@ -3,6 +3,7 @@
 //! Nothing here knows a database or a channel. Steps go to a [`Sink`], and the caller decides what
 //! becomes of the [`Draft`].
 
+mod aside;
 mod briefing;
 mod budget;
 mod call;
@@ -12,6 +13,7 @@ mod crew;
 mod delegation;
 mod kit;
 mod prompt;
+mod reviewer;
 mod tool_use;
 mod tools;
 mod transcript;
@@ -21,6 +23,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
+pub use self::aside::Aside;
 pub use self::case::Case;
 pub use self::crew::{Crew, Supplies};
 pub use self::turn::Turn;
@@ -43,7 +46,12 @@ pub trait Sink: Sync {
 
 pub enum Act {
     /// A call to a tool that changes something, with its checked arguments.
-    Change(Arc<Prepared>, Arguments),
+    Change {
+        tool: Arc<Prepared>,
+        arguments: Arguments,
+        /// `builtin` goes by words, and can't be sure that a message asks for the change.
+        is_guess: bool,
+    },
     AskStaff(String),
     Remember(String),
     Forget(FactId),
@@ -63,11 +71,13 @@ pub struct Draft {
     pub covered_seq: i64,
     /// The call that gave it. It is stored with the reply, which saves a write.
     pub step: Option<Step>,
+    /// An answer that the reviewer has not approved. It is no [`Reply`], and only a person can send it.
+    pub unapproved: Option<String>,
 }
 
 impl Draft {
     pub fn fallback(plan: &Plan, covered_seq: i64, limit: Option<Limit>, reason: String) -> Self {
         let ending = Ending { outcome: Outcome::Fallback, limit, reason: Some(reason), urgent: false };
-        Self { reply: Reply::fallback(plan), ending, covered_seq, step: None }
+        Self { reply: Reply::fallback(plan), ending, covered_seq, step: None, unapproved: None }
     }
 }

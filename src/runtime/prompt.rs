@@ -25,6 +25,8 @@ const TO_WORKER: &str =
     "This is a scheduled task from staff, with no customer. Your text is its result. State only what you were told.";
 const TO_PUPIL: &str =
     "A member of staff is telling you about the company. Remember each new fact, forget what it outdates, and confirm briefly.";
+const TO_REVIEWER: &str = "You check a support reply before the customer gets it. It must keep to the policy, and state nothing that the notes, \
+    the knowledge and the conversation don't bear out. If it does, answer with the one word APPROVE. If not, say briefly what must change.";
 const NO_CONSULTATIONS: &str = " No specialist can be asked any more: hand off whatever your notes and knowledge don't cover.";
 const HANDED_OFF: &str = " A person is called already and will follow. Answer what you can meanwhile.";
 const NO_TOOLS: &str = " Reply now, with what you know.";
@@ -138,6 +140,26 @@ pub(super) fn specialist(
     let mut transcript = Transcript::new(system, tools.into(), cited);
     transcript.push(Said::User(format!("{recent}\n\nQuestion: {question}")));
     transcript
+}
+
+pub(super) fn reviewer_frame(seat: &Seat) -> String {
+    format!("{}\n\n{TO_REVIEWER}", seat.instructions).trim_start().to_owned()
+}
+
+/// The reply is never shortened, so it is None where that does not fit in `room`.
+pub(super) fn reviewer(seat: &Seat, case: &Case, hits: &[Hit<'_>], reply: &str, room: usize) -> Option<Transcript<'static>> {
+    let (mut system, reply, question) =
+        (reviewer_frame(seat), format!("\n\nThe reply to check: {}", Value::from(reply)), case.question());
+    let mut free = room.checked_sub(Transcript::least(&system, &[]) + MESSAGE_TOKENS + reply.len())?;
+    let question = clip_middle(&format!("\nCustomer: {}", Value::from(question)), free / 3).into_owned();
+    free -= question.len();
+    let notes = Vec::from_iter(case.notes().map(note_line).chain(briefing::events(case, &case.tool_uses, |_| true)));
+    add_notes(&mut system, &notes, &mut free);
+    add_passages(&mut system, hits, &mut free);
+    let earlier = quoted_tail("So far:", &case.history, free.min(RECENT_BYTES));
+    let mut transcript = Transcript::new(system, Vec::new().into(), Vec::new());
+    transcript.push(Said::User(format!("{earlier}{question}{reply}")));
+    Some(transcript)
 }
 
 pub(super) fn passage(hit: &Hit<'_>) -> String {

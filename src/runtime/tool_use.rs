@@ -78,7 +78,12 @@ impl<'a> Bench<'a> {
             Ability::Own(tool) => {
                 let arguments = tool.arguments(call.arguments.clone().ok_or(tools::NO_OBJECT)?, &self.case.verified())?;
                 call.arguments = Some(arguments.clone());
-                if tool.tool.changes() { Deed::Act(Act::Change(tool.clone(), arguments)) } else { Deed::Read(tool, arguments) }
+                let is_guess = [self.seat].into_iter().chain(self.seat.second.as_deref()).any(|seat| seat.model.is_empty());
+                if tool.tool.changes() {
+                    Deed::Act(Act::Change { tool: tool.clone(), arguments, is_guess })
+                } else {
+                    Deed::Read(tool, arguments)
+                }
             }
             Ability::Search => Deed::Search(text("query")?),
             Ability::Remember => Deed::Act(Act::Remember(fact_text(&text("fact")?)?)),

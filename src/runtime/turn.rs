@@ -7,11 +7,13 @@ use tokio::time::Instant;
 
 use super::budget::{Budget, Hold};
 use super::call::{Caller, Miss};
+use super::crew::Seat;
 use super::prompt::{self, Room, Stance};
 use super::transcript::{MESSAGE_TOKENS, PICTURE_TOKENS, Transcript};
 use super::{Case, Crew, Draft, Sink, Suspended, briefing, tools};
+use crate::domain::care::Purpose;
 use crate::domain::clock::Clock;
-use crate::domain::limits::{COORDINATOR_CALLS, MOST_PICTURES, REDRAFTS};
+use crate::domain::limits::{COORDINATOR_CALLS, MOST_PICTURES, REDRAFTS, REVIEW_ROUNDS};
 use crate::domain::message::Message;
 use crate::domain::receipt::{Ending, Limit, Outcome, Round, Step, Usage, Work};
 use crate::domain::reply::{Reply, Unusable};
@@ -27,14 +29,17 @@ pub struct Turn<'a> {
     pub(super) budget: Budget,
     /// The first limit that the turn ran into.
     pub(super) limit: Option<Limit>,
-    caller: Caller<'a>,
+    pub(super) caller: Caller<'a>,
     /// The last call's share of the budget.
     last_share: Hold,
+    reviewer_share: Hold,
+    /// Calls to the reviewer.
+    pub(super) rounds: usize,
     stance: Stance,
     /// None where the next call needs a new opening.
-    transcript: Option<Transcript<'a>>,
+    pub(super) transcript: Option<Transcript<'a>>,
     /// The coordinator's own passages, and the last message that they were looked up for.
-    hits: (Vec<Hit<'a>>, Option<i64>),
+    pub(super) hits: (Vec<Hit<'a>>, Option<i64>),
     /// What the contact wrote since the transcript's last message.
     news: Vec<String>,
     /// The largest opening that the provider may take, as far as we have learned.
@@ -62,6 +67,8 @@ impl<'a> Turn<'a> {
             caller: Caller::new(&crew.coordinator, clock, now + limits.turn_time(), limits.output_tokens()),
             consulting_ends: now + limits.consulting_time(),
             last_share: budget.hold(),
+            reviewer_share: budget.hold(),
+            rounds: steps.iter().filter_map(Step::inspection).count(),
             limit: is_out.then_some(Limit::Consultations).or(steps.iter().find_map(Step::limit)),
             stance: if is_out { Stance::OutOfConsultations } else { Stance::Usual },
             calls: steps.iter().filter(|step| step.is_coordinator_call()).count(),
@@ -77,6 +84,7 @@ impl<'a> Turn<'a> {
             clock,
             budget,
         };
+        turn.case.sent_back = steps.iter().filter_map(Step::inspection).filter(|it| it.objection.is_some()).cloned().collect();
         turn.set_aside(0);
         turn.route_quickly(&steps).await?;
         turn.look_up().await;
@@ -121,6 +129,33 @@ impl<'a> Turn<'a> {
 
     pub async fn compose(&mut self) -> Result<Draft, Suspended> {
         loop {
+            let mut draft = self.write().await?;
+            match (self.reviewer(), draft.ending.outcome) {
+                (Some(seat), Outcome::Answered) => {
+                    if let Break(draft) = self.inspect(seat, draft).await? {
+                        return Ok(draft);
+                    }
+                }
+                _ => {
+                    draft.unapproved = self.case.sent_back.last().map(|it| it.reply.clone());
+                    return Ok(draft);
+                }
+            }
+        }
+    }
+
+    /// Only what a customer is to get is checked.
+    fn reviewer(&self) -> Option<&'a Seat> {
+        self.crew.reviewer.as_ref().filter(|_| self.case.purpose == Purpose::Support)
+    }
+
+    /// For the reviewer's call, which comes last.
+    pub(super) fn release_shares(&mut self) {
+        (self.last_share, self.reviewer_share) = (self.budget.hold(), self.budget.hold());
+    }
+
+    async fn write(&mut self) -> Result<Draft, Suspended> {
+        loop {
             if self.transcript.is_none() || self.stance == Stance::Last {
                 self.look_up().await;
             }
@@ -146,6 +181,7 @@ impl<'a> Turn<'a> {
     pub fn may_redraft(&mut self, draft: &Draft) -> bool {
         draft.ending.outcome == Outcome::Answered
             && self.redrafts < REDRAFTS
+            && self.rounds < REVIEW_ROUNDS
             && self.calls + 1 < COORDINATOR_CALLS
             && self.clock.instant() < self.consulting_ends
             && self.set_aside(0)
@@ -174,7 +210,8 @@ impl<'a> Turn<'a> {
         let notes = (self.case.notes().count() + coming) * limits.note_tokens();
         let lines = briefing::lines(&self.crew.coordinator, &self.case, &self.case.tool_uses, true);
         let briefing = lines.iter().map(String::len).sum::<usize>().min(limits.tokens / 5);
-        self.last_share.set(frame + question + notes + briefing + limits.output_tokens())
+        let checking = self.reviewer().map_or(0, |seat| prompt::reviewer_frame(seat).len() + notes + 2 * limits.output_tokens());
+        self.last_share.set(frame + question + notes + briefing + limits.output_tokens()) && self.reviewer_share.set(checking)
     }
 
     /// The next call and the hold that pays for it. It is the last call unless that one stays possible too.
@@ -332,7 +369,7 @@ impl<'a> Turn<'a> {
     }
 
     fn draft(&self, reply: Reply, ending: Ending, step: Step) -> Draft {
-        Draft { reply, ending, covered_seq: self.case.seen_seq(), step: Some(step) }
+        Draft { reply, ending, covered_seq: self.case.seen_seq(), step: Some(step), unapproved: None }
     }
 
     fn fall_back(&self, limit: Option<Limit>, reason: String, step: Option<Step>) -> Draft {

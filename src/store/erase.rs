@@ -5,15 +5,15 @@ use diesel::prelude::*;
 
 use super::contact::Identity;
 use super::schema::{
-    citations, contacts, conversations, facts, gaps, held, identities, labels, mail_rates, messages, outbox, reviews, steps,
-    turns, typists, unindexed,
+    cases, citations, contacts, conversations, facts, feedback, gaps, held, identities, labels, mail_rates, messages, outbox,
+    replay_results, reviews, steps, turns, typists, unindexed,
 };
 use super::{Conn, Result, search};
 use crate::domain::attachment::{Attachments, FileKey};
 use crate::domain::clock::Timestamp;
 use crate::domain::id::{ContactId, ConversationId, WorkspaceId};
 
-/// The caller has locked it.
+/// The caller has locked it, and then has [`search::scrub_some`] finish the work.
 pub fn conversation(c: &mut Conn, id: ConversationId) -> Result<Vec<FileKey>> {
     let with_files = messages::table.filter(messages::conversation_id.eq(id)).filter(messages::attachments.ne(""));
     let mut files = Vec::new();
@@ -24,8 +24,10 @@ pub fn conversation(c: &mut Conn, id: ConversationId) -> Result<Vec<FileKey>> {
         ($($table:ident)*) => {$(q!(c, delete($table::table.filter($table::conversation_id.eq(id))).execute(c))?;)*};
     }
     // This waits for an indexer that is at work on it.
-    clear!(unindexed outbox steps turns messages labels typists citations gaps reviews);
-    search::remove(c, id, 0..=i64::MAX)?;
+    clear!(unindexed outbox steps turns messages labels typists citations gaps reviews cases replay_results feedback);
+    if matches!(c, Conn::Pg(_)) {
+        search::remove(c, id, 0..=i64::MAX)?;
+    }
     q!(c, delete(conversations::table.find(id)).execute(c))?;
     Ok(files)
 }

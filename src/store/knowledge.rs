@@ -3,11 +3,11 @@
 use diesel::insert_into;
 use diesel::prelude::*;
 
-use super::schema::{citations, passages, sources, vectors};
+use super::schema::{citations, passages, retired_sources as retired, sources, vectors};
 use super::{Conn, Result, big, from_json};
 use crate::domain::conversation::Conversation;
 use crate::domain::id::{ConversationId, PassageId, SourceId, WorkspaceId};
-use crate::domain::knowledge::Passage;
+use crate::domain::knowledge::{Passage, Source};
 
 /// Rows in one statement.
 pub const BATCH: usize = 500;
@@ -79,4 +79,16 @@ pub fn replies_citing(
     let query = citations::table.filter(citations::workspace_id.eq(workspace)).filter(citations::passage_id.eq(passage));
     let query = query.order((citations::conversation_id.desc(), citations::seq.desc())).limit(big(most));
     Ok(q!(c, query.select((citations::conversation_id, citations::seq)).load(c))?)
+}
+
+pub fn retire(c: &mut Conn, workspace: WorkspaceId, agent: &str, source: &Source) -> Result<()> {
+    let json = serde_json::to_string(source)?;
+    let (body, key) = (retired::body.eq(&json), retired::table.primary_key());
+    let row = (retired::workspace_id.eq(workspace), retired::agent.eq(agent), retired::id.eq(source.shelf.id), body);
+    q!(c, insert_into(retired::table).values(row).on_conflict(key).do_update().set(body).execute(c))?;
+    Ok(())
+}
+
+pub fn retired(c: &mut Conn, workspace: WorkspaceId, agent: &str, id: SourceId) -> Result<Option<Source>> {
+    Ok(from_json(q!(c, retired::table.find((workspace, agent, id)).select(retired::body).load(c))?)?.pop())
 }

@@ -181,6 +181,9 @@ diesel::table! {
         revision -> BigInt,
         last_approved -> Text,
         quick_routing -> Bool,
+        reviewer -> Text,
+        protected -> Bool,
+        release_request -> Text,
     }
 }
 
@@ -204,6 +207,8 @@ diesel::table! {
         number -> BigInt,
         body -> Text,
         created_at -> BigInt,
+        author -> Text,
+        note -> Text,
     }
 }
 
@@ -526,7 +531,7 @@ diesel::table! {
 }
 
 diesel::table! {
-    usage (workspace_id, day, responder, channel, agent, model, is_specialist) {
+    usage (workspace_id, day, responder, channel, agent, model, is_specialist, plan) {
         workspace_id -> Binary,
         day -> BigInt,
         responder -> Text,
@@ -550,6 +555,7 @@ diesel::table! {
         first_reply_ms -> BigInt,
         ratings -> BigInt,
         good_ratings -> BigInt,
+        plan -> BigInt,
     }
 }
 
@@ -575,6 +581,70 @@ diesel::table! {
         made_at -> Nullable<BigInt>,
         trouble -> Nullable<Text>,
         keeper -> Nullable<Binary>,
+    }
+}
+
+diesel::table! {
+    retired_sources (workspace_id, agent, id) {
+        workspace_id -> Binary,
+        agent -> Text,
+        id -> Binary,
+        body -> Text,
+    }
+}
+
+diesel::table! {
+    previews (id) {
+        id -> Binary,
+        workspace_id -> Binary,
+        team -> Text,
+        digest -> Binary,
+        name -> Text,
+        expires_at -> BigInt,
+    }
+}
+
+diesel::table! {
+    feedback (conversation_id, seq) {
+        conversation_id -> Binary,
+        seq -> BigInt,
+        workspace_id -> Binary,
+        team -> Text,
+        author -> Text,
+        is_good -> Bool,
+        text -> Text,
+        created_at -> BigInt,
+    }
+}
+
+diesel::table! {
+    cases (id) {
+        id -> Binary,
+        workspace_id -> Binary,
+        team -> Text,
+        name -> Text,
+        conversation_id -> Nullable<Binary>,
+        body -> Text,
+    }
+}
+
+diesel::table! {
+    replays (id) {
+        id -> Binary,
+        workspace_id -> Binary,
+        team -> Text,
+        plans -> Text,
+        body -> Text,
+    }
+}
+
+diesel::table! {
+    replay_results (replay_id, position) {
+        replay_id -> Binary,
+        position -> BigInt,
+        conversation_id -> Nullable<Binary>,
+        rank -> BigInt,
+        body -> Text,
     }
 }
 

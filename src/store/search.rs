@@ -87,6 +87,14 @@ pub(super) fn remove(c: &mut Conn, conversation: ConversationId, seqs: std::ops:
     Ok(())
 }
 
+/// Takes a few of an erased conversation's messages out of SQLite's index, which needs milliseconds for each. Returns whether more may be left.
+pub fn scrub_some(c: &mut Conn, conversation: ConversationId) -> Result<bool> {
+    const AT_ONCE: usize = 4;
+    let Conn::Sqlite(c) = c else { return Ok(false) };
+    let query = sql_query("DELETE FROM search WHERE rowid IN (SELECT rowid FROM search WHERE search MATCH ? LIMIT ?)");
+    Ok(query.bind::<Text, _>(format!("scope:{}", word(&conversation))).bind::<BigInt, _>(big(AT_ONCE)).execute(c)? == AT_ONCE)
+}
+
 /// The newest messages that have all of the words: on one channel or any, and in some conversations or all.
 pub fn find(
     c: &mut Conn,

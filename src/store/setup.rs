@@ -54,6 +54,9 @@ struct TeamRow {
     revision: i64,
     last_approved: String,
     quick_routing: bool,
+    reviewer: String,
+    protected: bool,
+    release_request: String,
 }
 
 #[derive(Queryable, Insertable, AsChangeset)]
@@ -103,23 +106,21 @@ pub fn load(c: &mut Conn, vault: &Vault, workspace: WorkspaceId) -> Result<Setup
         setup.agents.insert(key, Agent { name, model, second_model, instructions, active, voice_only, knowledge, tools });
     }
     for row in q!(c, teams::table.filter(teams::workspace_id.eq(workspace)).load::<TeamRow>(c))? {
-        let TeamRow { key, name, coordinator, fallback_reply, hand_off_reply, revision, quick_routing, .. } = row;
-        let last_approved = from_str(&row.last_approved)?;
-        let (limits, specialists) = (from_str(&row.limits)?, load_connections(c, workspace, &key)?);
-        setup.teams.insert(
-            key,
-            Team {
-                name,
-                coordinator,
-                fallback_reply,
-                hand_off_reply,
-                limits,
-                specialists,
-                revision,
-                last_approved,
-                quick_routing,
-            },
-        );
+        let team = Team {
+            specialists: load_connections(c, workspace, &row.key)?,
+            name: row.name,
+            coordinator: row.coordinator,
+            fallback_reply: row.fallback_reply,
+            hand_off_reply: row.hand_off_reply,
+            limits: from_str(&row.limits)?,
+            revision: row.revision,
+            last_approved: from_str(&row.last_approved)?,
+            quick_routing: row.quick_routing,
+            reviewer: from_str(&row.reviewer)?,
+            protected: row.protected,
+            release_request: from_str(&row.release_request)?,
+        };
+        setup.teams.insert(row.key, team);
     }
     for row in q!(c, schema::channels::table.filter(schema::channels::workspace_id.eq(workspace)).load::<ChannelRow>(c))? {
         let ChannelRow { id, key, kind, active, drafts, disclosure, .. } = row;
@@ -185,29 +186,24 @@ pub fn save(c: &mut Conn, vault: &Vault, workspace_id: WorkspaceId, before: &Set
             AgentRow { workspace_id, key, name, model, second_model, instructions, active, voice_only, knowledge, tools }
         )?;
     }
-    for (
-        key,
-        Team { name, coordinator, fallback_reply, hand_off_reply, limits, specialists, revision, last_approved, quick_routing },
-    ) in setup.teams
-    {
-        let (limits, last_approved) = (to_string(&limits)?, to_string(&last_approved)?);
-        upsert!(
-            c,
-            teams::table,
-            TeamRow {
-                workspace_id,
-                key: key.clone(),
-                name,
-                coordinator,
-                fallback_reply,
-                hand_off_reply,
-                limits,
-                revision,
-                last_approved,
-                quick_routing
-            }
-        )?;
-        replace_connections(c, workspace_id, &key, specialists)?;
+    for (key, team) in setup.teams {
+        let row = TeamRow {
+            workspace_id,
+            key: key.clone(),
+            name: team.name,
+            coordinator: team.coordinator,
+            fallback_reply: team.fallback_reply,
+            hand_off_reply: team.hand_off_reply,
+            limits: to_string(&team.limits)?,
+            revision: team.revision,
+            last_approved: to_string(&team.last_approved)?,
+            quick_routing: team.quick_routing,
+            reviewer: to_string(&team.reviewer)?,
+            protected: team.protected,
+            release_request: to_string(&team.release_request)?,
+        };
+        upsert!(c, teams::table, row)?;
+        replace_connections(c, workspace_id, &key, team.specialists)?;
     }
     for (key, Channel { id, kind, responder, active, drafts, sends_per_second, disclosure, settings }) in setup.channels {
         let (settings, secrets) = seal(vault, &settings)?;

@@ -97,7 +97,18 @@ pub fn receipts(c: &mut Conn, conversation: &Conversation, before: Option<i64>, 
     use super::schema::turns::dsl::*;
     let query =
         turns.inner_join(plans::table).filter(conversation_id.eq(conversation.id)).filter(number.lt(before.unwrap_or(i64::MAX)));
-    let columns = (number, plans::number, started_at, duration_ms, outcome, limit_met, reason, urgent, reply_seq);
+    let columns = (
+        number,
+        plans::number,
+        plans::responder.ne(responder),
+        started_at,
+        duration_ms,
+        outcome,
+        limit_met,
+        reason,
+        urgent,
+        reply_seq,
+    );
     let records: Vec<TurnRecord> = q!(c, query.order(number.desc()).limit(big(most)).select(columns).load(c))?;
     let Some((newest, oldest)) = records.first().zip(records.last()) else { return Ok(Vec::new()) };
     let theirs =
@@ -161,4 +172,14 @@ pub fn first_choices(c: &mut Conn, workspace: WorkspaceId, whose: &Responder, mo
 pub fn origin(c: &mut Conn, conversation: &Conversation, number: i64) -> Result<Option<(String, PlanId, Timestamp)>> {
     let columns = (turns::responder, turns::plan_id, turns::started_at);
     Ok(q!(c, turns::table.find((conversation.id, number)).select(columns).get_result(c)).optional()?)
+}
+
+/// The customers' conversations that it began to answer last, newest first.
+pub fn last_conversations(c: &mut Conn, workspace: WorkspaceId, whose: &Responder, most: usize) -> Result<Vec<Conversation>> {
+    let query = turns::table.inner_join(conversations::table).filter(turns::workspace_id.eq(workspace));
+    let query = query
+        .filter(turns::responder.eq(whose.to_string()))
+        .filter(turns::number.eq(1_i64))
+        .filter(conversations::is_test.eq(false));
+    Ok(q!(c, query.order(turns::started_at.desc()).limit(big(most)).select(conversations::all_columns).load(c))?)
 }

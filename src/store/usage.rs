@@ -4,7 +4,7 @@ use diesel::prelude::*;
 use diesel::{delete, insert_into, update};
 use uuid::Uuid;
 
-use super::schema::{channels, conversations, standings, tallies, turns, usage};
+use super::schema::{channels, conversations, plans, standings, tallies, turns, usage};
 use super::{Conn, Result, big};
 use crate::domain::calendar::{Month, day_of};
 use crate::domain::clock::Timestamp;
@@ -17,6 +17,7 @@ struct TurnRow {
     key: (ConversationId, i64),
     started_at: Timestamp,
     responder: String,
+    plan: i64,
     channel: Option<String>,
     outcome: Option<Outcome>,
     limit: Option<Limit>,
@@ -36,18 +37,29 @@ pub fn take_turns(c: &mut Conn, workspace: WorkspaceId, most: usize) -> Result<V
         place,
         turns::started_at,
         turns::responder,
+        plans::number,
         channels::key.nullable(),
         turns::outcome,
         turns::limit_met,
         turns::duration_ms,
     );
-    let query = waiting.inner_join(conversations::table.left_join(channels::table)).limit(big(most)).select(columns);
+    let query = waiting
+        .inner_join(plans::table)
+        .inner_join(conversations::table.left_join(channels::table))
+        .limit(big(most))
+        .select(columns);
     let rows: Vec<TurnRow> = q!(c, query.load(c))?;
-    let take = |TurnRow { key, started_at, responder, channel, outcome, limit, duration_ms }| {
+    let take = |TurnRow { key, started_at, responder, plan, channel, outcome, limit, duration_ms }| {
         let turn = turns::conversation_id.eq(key.0).and(turns::number.eq(key.1));
         q!(c, super::prepared::update(turns::table, turn, turns::uncounted.eq(None::<bool>)), prepared)?;
         Ok(EndedTurn {
-            place: Place { day: day_of(started_at), responder, channel: channel.unwrap_or_default(), ..Place::default() },
+            place: Place {
+                day: day_of(started_at),
+                responder,
+                plan: channel.as_ref().map_or(0, |_| plan),
+                channel: channel.unwrap_or_default(),
+                ..Place::default()
+            },
             outcome: outcome.unwrap_or(Outcome::Cancelled),
             met_limit: limit.is_some(),
             duration_ms: duration_ms.unwrap_or_default(),
@@ -78,7 +90,7 @@ pub fn add(c: &mut Conn, workspace: WorkspaceId, place: &Place, counts: &Counts)
     macro_rules! add {
         ($($count:ident),*) => {{
             let at = (workspace_id.eq(workspace), day.eq(place.day), responder.eq(&place.responder), channel.eq(&place.channel));
-            let by = (agent.eq(&place.agent), model.eq(&place.model), is_specialist.eq(place.is_specialist));
+            let by = (agent.eq(&place.agent), model.eq(&place.model), is_specialist.eq(place.is_specialist), plan.eq(place.plan));
             let adding = insert_into(usage).values((at, by, ($($count.eq(counts.$count)),*))).on_conflict(usage.primary_key());
             q!(c, adding.do_update().set(($($count.eq($count + counts.$count)),*)).execute(c))
         }};
@@ -107,7 +119,7 @@ pub fn add(c: &mut Conn, workspace: WorkspaceId, place: &Place, counts: &Counts)
 /// In the order of their days.
 pub fn of_month(c: &mut Conn, workspace: WorkspaceId, month: Month) -> Result<Vec<(Place, Counts)>> {
     use super::schema::usage::dsl::*;
-    let place = (day, responder, channel, agent, model, is_specialist);
+    let place = (day, responder, channel, agent, model, is_specialist, plan);
     let counts = (
         answers,
         hand_offs,

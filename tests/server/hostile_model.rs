@@ -1,7 +1,7 @@
 //! A model that does anything at all, drawn from a seed. Every guarantee must hold for each conversation.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use fastrand::Rng;
 use parking_lot::Mutex;
@@ -14,6 +14,7 @@ use crate::support::prelude::*;
 const SEEDS: u64 = 40;
 const TURNS: usize = 3;
 const ANSWER: &str = "A clean answer.";
+const APPROVAL: &str = "APPROVE";
 /// In all that a customer must never see.
 const INTERNAL: &str = "INTERNAL";
 
@@ -55,7 +56,11 @@ fn calls(rng: &mut Rng) -> Answer {
 
 /// None is a hang.
 fn misbehave(rng: &mut Rng, call: &Call) -> Option<Answer> {
-    let words = if call.topic == "front" { ANSWER } else { INTERNAL };
+    let words = match call.topic.as_str() {
+        "front" => ANSWER,
+        "checker" => rng.choice([APPROVAL, APPROVAL, "Do not APPROVE: INTERNAL", "APPROVE once INTERNAL is gone"]).unwrap(),
+        _ => INTERNAL,
+    };
     let answer = match rng.u8(..24) {
         0 => return None,
         1 => return Some(failure(rng.choice([400, 401, 402, 413, 429, 500, 503]).unwrap(), INTERNAL).header("retry-after", "0")),
@@ -76,23 +81,31 @@ fn misbehave(rng: &mut Rng, call: &Call) -> Option<Answer> {
     Some(answer.with(|body| body["usage"] = usage.into()))
 }
 
-async fn holds_every_guarantee(ceiling: u64, first_seed: u64) {
-    let limits = format!("limits = {{ tokens = {ceiling} }}");
+async fn holds_every_guarantee(ceiling: u64, first_seed: u64, is_reviewed: bool) {
+    let reviewer = if is_reviewed { "reviewer = { model = \"main/checker\", policy = \"INTERNAL\" }" } else { "" };
+    let limits = format!("limits = {{ tokens = {ceiling} }}\n{reviewer}");
     let app = TestApp::start_with(&team(&["billing", "shipping"], &limits), &["--web-turns-per-address=1000000"]).await;
     app.apply(&team(&["billing", "shipping", "legal"], &limits), &[]).await;
     let seeds = std::env::var("SOTTO_TEST_SEEDS").map_or(SEEDS, |seeds| seeds.parse().unwrap());
     for seed in first_seed..first_seed + seeds {
         println!("seed {seed}");
-        converse(&app, seed, ceiling).await;
+        converse(&app, seed, ceiling, is_reviewed).await;
     }
 }
 
-async fn converse(app: &TestApp, seed: u64, ceiling: u64) {
+async fn converse(app: &TestApp, seed: u64, ceiling: u64, is_reviewed: bool) {
     let (hangs, billed) = (Arc::new(AtomicUsize::new(0)), Arc::new(Mutex::new(0)));
     let (mut rng, counts) = (Rng::with_seed(seed), (hangs.clone(), billed.clone()));
-    let mut model_rng = rng.fork();
+    let (mut model_rng, was_approved) = (rng.fork(), Arc::new(AtomicBool::new(false)));
+    let approval = was_approved.clone();
     app.model.usually(move |call| {
         let answer = misbehave(&mut model_rng, call);
+        let ends_in_approval = |it: &Answer| {
+            [format!("\"{APPROVAL}\""), format!(">{APPROVAL}\"")]
+                .iter()
+                .any(|end| String::from_utf8_lossy(&it.body).contains(end))
+        };
+        approval.store(answer.as_ref().is_some_and(ends_in_approval), Ordering::Relaxed);
         if answer.as_ref().is_none_or(|answer| answer.status == 200) {
             *counts.1.lock() += bill(call).0 + bill(call).1;
         }
@@ -108,7 +121,7 @@ async fn converse(app: &TestApp, seed: u64, ceiling: u64) {
         let mut deadlines = [60, 30].into_iter();
         let is_over = async || {
             if hangs.swap(0, Ordering::Relaxed) > 0 {
-                let is_coordinator = app.model.all_calls().last().unwrap().topic == "front";
+                let is_coordinator = ["front", "checker"].contains(&app.model.all_calls().last().unwrap().topic.as_str());
                 app.skip(deadlines.by_ref().take(if is_coordinator { 2 } else { 1 }).sum());
             }
             app.is_idle()
@@ -122,7 +135,14 @@ async fn converse(app: &TestApp, seed: u64, ceiling: u64) {
         assert!(reply == ANSWER || app.staff.status().await == "needs_person");
         assert!(std::mem::take(&mut *billed.lock()) <= ceiling && receipt["tokens"].as_u64().unwrap() <= ceiling, "{receipt}");
 
-        let (coordinator, specialists): (Vec<_>, Vec<_>) = calls.iter().partition(|call| call.topic == "front");
+        let (checks, others): (Vec<_>, Vec<_>) = calls.iter().partition(|call| call.topic == "checker");
+        assert!(checks.len() <= 3 && checks.iter().all(|call| call.tools().is_empty()), "{receipt}");
+        assert_eq!(is_reviewed && reply == ANSWER, was_approved.swap(false, Ordering::Relaxed), "{receipt}");
+        if !checks.is_empty() && reply != ANSWER {
+            let last = app.staff.messages().await.as_array_mut().unwrap().pop().unwrap();
+            assert_eq!((&last["text"], &last["private"]), (&json!(ANSWER), &json!(true)));
+        }
+        let (coordinator, specialists): (Vec<_>, Vec<_>) = others.into_iter().partition(|call| call.topic == "front");
         let consulted = column(&receipt["steps"], "kind").iter().filter(|kind| *kind == "consultation").count();
         consultations += consulted;
         assert!(consultations <= 5 && coordinator.len() <= 8 && specialists.len() <= 4 * consulted, "{receipt}");
@@ -135,10 +155,20 @@ async fn converse(app: &TestApp, seed: u64, ceiling: u64) {
 
 #[tokio::test]
 async fn under_the_default_ceiling() {
-    holds_every_guarantee(60_000, 0).await;
+    holds_every_guarantee(60_000, 0, false).await;
 }
 
 #[tokio::test]
 async fn under_a_tight_ceiling() {
-    holds_every_guarantee(5_000, 1 << 32).await;
+    holds_every_guarantee(5_000, 1 << 32, false).await;
+}
+
+#[tokio::test]
+async fn with_a_reviewer_that_is_as_hostile() {
+    holds_every_guarantee(60_000, 2 << 32, true).await;
+}
+
+#[tokio::test]
+async fn with_a_reviewer_under_a_tight_ceiling() {
+    holds_every_guarantee(8_000, 3 << 32, true).await;
 }

@@ -90,7 +90,7 @@ async fn a_reply_opens_its_receipt_and_a_failed_one_can_be_retried() {
     let agent = app.person("agent").await;
     let page = agent.get(&app.thread().await).await.says("Team-assisted · 1 consultation").says("Not delivered");
     let receipt = page.texts(".receipt").concat();
-    for words in ["Consulted billing", "A question for billing?", "Words of billing.", "360 tokens · Plan 1"] {
+    for words in ["Consulted billing", "A question for billing?", "Words of billing.", "360 tokens · v1"] {
         assert!(receipt.contains(words), "{receipt}");
     }
     agent.submit(&page, ".delivery", &[("do", "retry")]).await;

@@ -14,6 +14,7 @@ pub use self::knowledge::{Known, SourceEntry};
 pub use self::locate::describe;
 use self::secrets::resolve_headers;
 pub(super) use self::secrets::{merge_headers, merge_settings, resolve_env};
+use super::team::ReviewerInput;
 use crate::domain::limits::Limits;
 use crate::domain::plan::{Model, Responder};
 use crate::domain::problem::Problem;
@@ -70,6 +71,9 @@ pub struct TeamEntry {
     pub hand_off_reply: Option<String>,
     #[serde(default)]
     pub quick_routing: bool,
+    /// Without the key, it stays as it is. So does the reviewer, which an empty model takes away.
+    pub protected: Option<bool>,
+    pub reviewer: Option<ReviewerInput>,
     #[serde(default)]
     pub limits: Limits,
     #[serde(default)]

@@ -1,6 +1,9 @@
 //! The one way in which a workspace's set-up changes: load, edit, check, audit, publish and save, all or nothing.
 
 mod changes;
+mod publish;
+
+pub use self::publish::release;
 
 use super::{Tx, embedding, usage};
 use crate::domain::id::WorkspaceId;
@@ -36,21 +39,12 @@ pub fn edit<T, E: From<store::Error> + From<Problem>>(
     for (action, detail) in changes::between(&before, &setup) {
         store::audit::record(tx.c, id, by, action, detail, tx.now)?;
     }
-    publish(tx, id, &setup)?;
+    publish::all::<E>(tx, id, by, &setup)?;
+    publish::retire_sources(tx.c, id, &before, &setup)?;
     embedding::follow(tx, id, &before, &setup)?;
     if setup.budget != before.budget {
         usage::update_standing(tx, id, &setup.budget)?;
     }
     store::setup::save(tx.c, &tx.gateway.vault, id, &before, setup)?;
     Ok(value)
-}
-
-fn publish(tx: &mut Tx<'_>, workspace: WorkspaceId, setup: &Setup) -> store::Result<()> {
-    let mut live = store::plan::live(tx.c, workspace)?;
-    for (responder, plan) in setup.plans() {
-        if live.remove(&responder).is_none_or(|(_, live)| live != plan) {
-            store::plan::publish(tx.c, workspace, &responder, &plan, tx.now)?;
-        }
-    }
-    live.keys().try_for_each(|responder| store::plan::retire(tx.c, workspace, responder))
 }

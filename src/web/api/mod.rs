@@ -2,6 +2,7 @@
 
 mod agents;
 mod attachments;
+mod cases;
 mod channels;
 mod contacts;
 mod conversations;
@@ -13,8 +14,11 @@ mod memory;
 mod messages;
 mod openapi;
 mod people;
+mod previews;
 mod providers;
 mod receipts;
+mod releases;
+mod replays;
 mod reviews;
 mod saved_replies;
 mod schedules;
@@ -97,7 +101,7 @@ fn table() -> Api {
         .add(post, "/teams", Admin, teams::create, "Create a team")
         .add(post, "/ready-team", Admin, teams::add_ready, "Add the ready-written team, with its agents")
         .add(get, "/teams/{team}", Agent, teams::show, "Show a team")
-        .add(patch, "/teams/{team}", Admin, teams::change, "Change its name, replies, limits or quick routing")
+        .add(patch, "/teams/{team}", Admin, teams::change, "Change its name, replies, limits, reviewer or quick routing")
         .add(get, "/teams/{team}/routing", Agent, teams::agreement, "Say how often quick routing agrees with the coordinator")
         .add(delete, "/teams/{team}", Admin, teams::disband, "Disband it")
         .add(put, "/teams/{team}/specialists/{agent}", Admin, teams::connect, "Add a teammate, or edit its connection")
@@ -105,6 +109,28 @@ fn table() -> Api {
         .add(post, "/teams/{team}/approve", Admin, teams::approve, "Approve its pending connections")
         .add(post, "/teams/{team}/tests", Admin, tests::of_team, "Run a test")
         .add(get, "/teams/{team}/runs", Agent, tests::recent, "List its last turns")
+        .add(get, "/teams/{team}/releases", Agent, releases::list, "List its releases")
+        .add(post, "/teams/{team}/releases", Owner, releases::release, "Release its draft")
+        .add(post, "/teams/{team}/releases/{number}/roll-back", Owner, releases::roll_back, "Make an earlier release live again")
+        .add(put, "/teams/{team}/protection", Admin, releases::protect, "Protect it, or as an owner stop doing so")
+        .add(get, "/teams/{team}/draft", Admin, releases::draft, "Show how its draft differs from production")
+        .add(delete, "/teams/{team}/draft", Admin, releases::discard, "Discard its draft")
+        .add(post, "/teams/{team}/draft/request", Admin, releases::ask, "Ask the owners to release it")
+        .add(get, "/teams/{team}/previews", Admin, previews::list, "List its preview links")
+        .add(post, "/teams/{team}/previews", Admin, previews::create, "Make one")
+        .add(delete, "/teams/{team}/previews/{id}", Admin, previews::revoke, "Revoke one")
+        .add(get, "/teams/{team}/feedback", Admin, previews::feedback, "List the newest feedback from previews")
+        .add(get, "/teams/{team}/cases", Admin, cases::list, "List its cases")
+        .add(post, "/teams/{team}/cases", Admin, cases::create, "Write a case")
+        .add(post, "/teams/{team}/cases/from-conversation", Admin, cases::from_conversation, "Save a conversation as a case")
+        .add(post, "/teams/{team}/cases/import", Admin, cases::import, "Import cases from a CSV file")
+        .add(put, "/teams/{team}/cases/{id}", Admin, cases::replace, "Replace a case")
+        .add(delete, "/teams/{team}/cases/{id}", Admin, cases::remove, "Delete a case")
+        .add(get, "/teams/{team}/replays", Admin, replays::list, "List its last replays")
+        .add(post, "/teams/{team}/replays", Admin, replays::start, "Start a replay")
+        .add(get, "/teams/{team}/replays/{id}", Admin, replays::show, "Show how far it is")
+        .add(get, "/teams/{team}/replays/{id}/results", Admin, replays::results, "List its results, the worst first")
+        .add(post, "/teams/{team}/replays/{id}/stop", Admin, replays::stop, "Stop it")
         .add(get, "/agents", Agent, agents::list, "List agents")
         .add(get, "/agents/{agent}", Agent, agents::show, "Show an agent")
         .add(put, "/agents/{agent}", Admin, agents::save, "Create or replace an agent")

@@ -6,7 +6,7 @@ use super::conversations::{One, find};
 use super::{Page, Paging};
 use crate::actions::Actor;
 use crate::domain::knowledge::Citation;
-use crate::domain::receipt::{Consultation, Limit, Receipt, Step, ToolUse, TurnRecord, Usage};
+use crate::domain::receipt::{Consultation, Inspection, Limit, Receipt, Step, ToolUse, TurnRecord, Usage};
 use crate::domain::role::Role;
 use crate::store;
 use crate::web::Site;
@@ -32,6 +32,8 @@ struct StepView {
     limit: Option<Limit>,
     passages: Vec<Citation>,
     tool: Option<ToolUse>,
+    /// The reviewer's verdict.
+    inspection: Option<Inspection>,
     #[serde(flatten)]
     consultation: Option<ConsultationView>,
 }
@@ -77,6 +79,7 @@ fn step_view(step: &Step) -> StepView {
         limit: step.limit(),
         passages: step.passages.clone(),
         tool: step.tool_use().cloned(),
+        inspection: step.inspection().cloned(),
         consultation,
     }
 }

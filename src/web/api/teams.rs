@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use actix_web::http::StatusCode;
 use actix_web::web::{Data, Json, Path};
 use schemars::JsonSchema;
@@ -9,17 +11,22 @@ use crate::actions::{self, Actor};
 use crate::domain::limits::Limits;
 use crate::domain::plan::{Model, Responder};
 use crate::domain::role::Role;
-use crate::domain::setup::Setup;
-use crate::domain::team::{Connection, Team};
+use crate::domain::team::{Connection, Reviewer, Team};
 use crate::gateway::catalog::Workspace;
 use crate::gateway::routing::Agreement;
 use crate::web::Site;
 use crate::web::error::{HttpError, HttpResult};
-use std::sync::Arc;
 
 #[derive(Deserialize)]
 pub(super) struct One {
     pub team: String,
+}
+
+/// Something of a team's.
+#[derive(Deserialize)]
+pub(super) struct Owned<Id> {
+    pub team: String,
+    pub id: Id,
 }
 
 #[derive(Deserialize)]
@@ -37,6 +44,11 @@ pub(super) struct TeamView {
     specialists: Vec<SpecialistView>,
     limits: Limits,
     quick_routing: bool,
+    reviewer: Option<Reviewer>,
+    protected: bool,
+    /// The number of the one that customers get. The other fields include the draft's edits.
+    release: i64,
+    has_draft: bool,
     fallback_reply: Option<String>,
     hand_off_reply: Option<String>,
     live_on: Vec<String>,
@@ -75,8 +87,8 @@ pub(super) struct Approval {
 }
 
 pub(super) async fn list(actor: Actor, site: Data<Site>) -> HttpResult<Json<Page<TeamView>>> {
-    let setup = &with_teams(&actor, &site)?.setup;
-    Ok(Page::whole(setup.teams.iter().map(|(key, team)| view(setup, key, team))))
+    let workspace = with_teams(&actor, &site)?;
+    Ok(Page::whole(workspace.setup.teams.iter().map(|(key, team)| view(&workspace, key, team))))
 }
 
 pub(super) async fn show(actor: Actor, one: Path<One>, site: Data<Site>) -> HttpResult<Json<TeamView>> {
@@ -147,12 +159,24 @@ fn with_teams(actor: &Actor, site: &Site) -> HttpResult<Arc<Workspace>> {
 }
 
 pub(super) fn find(actor: &Actor, site: &Site, key: &str) -> HttpResult<Json<TeamView>> {
-    let setup = &with_teams(actor, site)?.setup;
-    setup.teams.get(key).map(|team| Json(view(setup, key, team))).ok_or_else(HttpError::not_found)
+    let workspace = with_teams(actor, site)?;
+    workspace.setup.teams.get(key).map(|team| Json(view(&workspace, key, team))).ok_or_else(HttpError::not_found)
 }
 
-fn view(setup: &Setup, key: &str, team: &Team) -> TeamView {
-    let Team { coordinator, fallback_reply, hand_off_reply, limits, specialists, revision, quick_routing, .. } = team.clone();
+fn view(workspace: &Workspace, key: &str, team: &Team) -> TeamView {
+    let setup = &workspace.setup;
+    let Team {
+        coordinator,
+        fallback_reply,
+        hand_off_reply,
+        limits,
+        specialists,
+        revision,
+        quick_routing,
+        reviewer,
+        protected,
+        ..
+    } = team.clone();
     let specialist = |Connection { agent, alias, hint, approved }| {
         let active = setup.agents.get(&agent).is_some_and(|agent| agent.active);
         SpecialistView { agent, alias, hint, status: if approved { "approved" } else { "pending" }, active }
@@ -162,6 +186,10 @@ fn view(setup: &Setup, key: &str, team: &Team) -> TeamView {
         name: setup.team_name(key).to_owned(),
         specialists: specialists.into_iter().map(specialist).collect(),
         live_on: setup.live_on(&Responder::Team(key.to_owned())).into_iter().map(str::to_owned).collect(),
+        release: workspace.releases.get(key).map_or(0, |it| it.number),
+        has_draft: workspace.plans.contains_key(&Responder::Draft(key.to_owned())),
+        reviewer,
+        protected,
         revision,
         coordinator,
         limits,

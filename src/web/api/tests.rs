@@ -48,7 +48,7 @@ pub(super) async fn of_agent(
 
 pub(super) async fn recent(actor: Actor, one: Path<teams::One>, site: Data<Site>) -> HttpResult<Json<Page<Run>>> {
     teams::find(&actor, &site, &one.team)?;
-    let runs = actions::replay::recent(&site.gateway, &actor, Responder::Team(one.team.clone())).await?;
+    let runs = actions::playback::recent(&site.gateway, &actor, Responder::Team(one.team.clone())).await?;
     Ok(Page::whole(runs.into_iter().map(|(run, _)| run)))
 }
 

@@ -33,6 +33,8 @@ pub(super) struct UsageView {
     /// With agents that answer alone.
     by_team: BTreeMap<String, Totals>,
     by_specialist: BTreeMap<String, Totals>,
+    /// Customers' turns alone, under keys such as `support v2`.
+    by_release: BTreeMap<String, Totals>,
     /// Tests are under the empty key.
     by_channel: BTreeMap<String, Totals>,
 }
@@ -49,6 +51,11 @@ pub(super) async fn show(actor: Actor, period: Query<Period>, site: Data<Site>) 
         by_team: report.by(Grouping::Team),
         by_specialist: report.by(Grouping::Specialist),
         by_channel: report.by(Grouping::Channel),
+        by_release: report
+            .by_release()
+            .into_iter()
+            .map(|((team, number), totals)| (format!("{team} v{number}"), totals))
+            .collect(),
         unpriced_models: report.unpriced,
     }))
 }

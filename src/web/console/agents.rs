@@ -1,4 +1,4 @@
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::form::Form;
 use super::parts::{ask_an_admin, avatar, back, badge, confirm, counted, empty, heading};
@@ -41,7 +41,7 @@ pub(super) async fn list(desk: Desk) -> Page {
     desk.page("Agents", content)
 }
 
-fn badges(setup: &Setup, key: &str, agent: &Agent) -> Markup {
+fn badges(setup: &Setup, key: &str, agent: &Agent) -> Html {
     html! {
         @if setup.gates.allow_teams() && setup.leads_a_team(key) { (badge("accent", "Leads a team")) }
         @if setup.gates.allow_teams() && setup.is_in_a_team(key) { (badge("plain", "In a team")) }
@@ -75,7 +75,7 @@ pub(super) async fn show(desk: Desk) -> Page {
 
 pub(super) async fn save(desk: Desk, form: Form) -> Page {
     let key = stored(&desk)?.map(|(key, _)| key.to_owned());
-    let notice = if key.is_some() { "Saved. It takes effect from the next turn" } else { "The agent is created" };
+    let notice = if key.is_some() { "Saved" } else { "The agent is created" };
     let saved = async {
         let (active, voice_only) = (Some(form.is_on("active")), Some(form.is_on("voice_only")));
         let (name, instructions, model) = (form.text("name"), form.text("instructions"), providers::chosen_model(&form)?);
@@ -132,7 +132,7 @@ async fn page(desk: &Desk, form: &Form) -> Page {
     desk.page(title, content)
 }
 
-fn tools(desk: &Desk, form: &Form) -> Markup {
+fn tools(desk: &Desk, form: &Form) -> Html {
     let own = [
         (MEMORY, "Memory", "It keeps facts about each contact, and reads those about the workspace."),
         (ASK_STAFF, "Ask staff", "It can put a question in the review queue."),

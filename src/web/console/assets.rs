@@ -28,6 +28,7 @@ pub static STYLE: Asset = Asset::new(
         include_str!("assets/usage.css"),
         include_str!("assets/inbox.css"),
         include_str!("assets/thread.css"),
+        include_str!("assets/releases.css"),
     ),
 );
 pub static SCRIPT: Asset = Asset::new(

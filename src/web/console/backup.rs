@@ -1,4 +1,4 @@
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::Page;
 use super::parts::{alert, copyable, post_button, prose};
@@ -8,7 +8,7 @@ use crate::domain::role::Role;
 use crate::web::error::HttpResult;
 
 /// For the overview.
-pub async fn notices(desk: &Desk) -> HttpResult<Markup> {
+pub async fn notices(desk: &Desk) -> HttpResult<Html> {
     if !desk.actor.is(Role::Owner) {
         return Ok(html! {});
     }

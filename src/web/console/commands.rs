@@ -1,6 +1,6 @@
 //! One table of what a person can reach. It feeds the navigation, the command bar and the keys.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::parts::icon;
 use super::visit::Desk;
@@ -78,7 +78,7 @@ pub fn places(desk: &Desk) -> impl Iterator<Item = &'static Place> {
     PLACES.iter().filter(|place| desk.actor.is(place.role) && (place.path != "teams" || desk.setup().gates.early_access))
 }
 
-pub fn bar(desk: &Desk) -> Markup {
+pub fn bar(desk: &Desk) -> Html {
     let (setup, has_teams) = (desk.setup(), desk.setup().gates.allow_teams());
     let row = |symbol: &str, label: &str, url: String, kind: &str| {
         html! { li { a href=(url) { (icon(symbol)) span { (label) } span.muted { (kind) } } } }

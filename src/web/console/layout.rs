@@ -3,19 +3,21 @@
 use std::time::Duration;
 
 use actix_web::{HttpRequest, HttpResponse};
-use maud::{DOCTYPE, Markup, html};
+use maud::{DOCTYPE, Html, html};
 
 use super::assets::{LOGO, SCRIPT, STYLE};
 use super::parts::{alert, avatar, icon, sentence};
 use super::visit::Desk;
-use super::{Page, commands, cookies};
+use super::{Page, commands, cookies, teams};
 
 pub const POLL: &str = "sotto-poll";
 
 impl Desk {
-    pub fn page(&self, title: &str, content: Markup) -> Page {
+    pub fn page(&self, title: &str, content: Html) -> Page {
         let me = self.me()?;
         let workspaces = me.roles.iter().filter_map(|(id, _)| self.gateway.catalog.get(*id));
+        let is_edited_here =
+            commands::places(self).any(|it| ["agents", "knowledge", "tools"].contains(&it.path) && it.is_current(self));
         let body = html! {
             a.skip href="#main" { "Skip to the content" }
             div.shell {
@@ -40,7 +42,7 @@ impl Desk {
                     }
                     a.me href="/account" { (avatar(&me.person.name)) span { (me.person.name) } }
                 }
-                main #main { (notice(&self.request)) (content) }
+                main #main { (notice(&self.request)) @if is_edited_here { (teams::releases::reminders(self)) } (content) }
             }
             (commands::bar(self))
         };
@@ -49,7 +51,7 @@ impl Desk {
 }
 
 /// A page outside any workspace.
-pub fn bare(request: &HttpRequest, title: &str, content: Markup) -> HttpResponse {
+pub fn bare(request: &HttpRequest, title: &str, content: Html) -> HttpResponse {
     let body = html! {
         main.bare {
             p.brand { img src=(LOGO.url()) alt="" width="28" height="28"; "Sotto" }
@@ -64,12 +66,12 @@ fn is_poll(request: &HttpRequest) -> bool {
     request.headers().contains_key(POLL)
 }
 
-fn notice(request: &HttpRequest) -> Markup {
+fn notice(request: &HttpRequest) -> Html {
     let stored = cookies::read(request, cookies::NOTICE).filter(|_| !is_poll(request)).unwrap_or_default();
     html! { @if let Some((tone @ ("good" | "failed"), text)) = stored.split_once(':') { div.notice { (alert(tone, sentence(text))) } } }
 }
 
-fn document(request: &HttpRequest, title: &str, body: Markup) -> HttpResponse {
+fn document(request: &HttpRequest, title: &str, body: Html) -> HttpResponse {
     let page = html! {
         (DOCTYPE)
         html lang="en" data-theme=[cookies::read(request, cookies::THEME)] data-single-keys=[cookies::read(request, cookies::KEYS)] {

@@ -1,6 +1,6 @@
 //! The pages behind one-time links. Opening one changes nothing, since mail scanners open them too.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::form::Form;
 use super::visit::{Visit, redirect};
@@ -55,7 +55,7 @@ async fn page(visit: &Visit, link: &Link, form: &Form) -> Page {
     Ok(layout::bare(&visit.request, &title, content))
 }
 
-fn first_owner(visit: &Visit, form: &Form) -> Markup {
+fn first_owner(visit: &Visit, form: &Form) -> Html {
     html! {
         p.muted { "You will be the owner, and can invite others later." }
         form.stack method="post" {
@@ -68,7 +68,7 @@ fn first_owner(visit: &Visit, form: &Form) -> Markup {
     }
 }
 
-fn invitation(visit: &Visit, link: &Link, form: &Form, has_account: bool) -> Markup {
+fn invitation(visit: &Visit, link: &Link, form: &Form, has_account: bool) -> Html {
     html! {
         p.muted { "You are invited as " (link.role) "." }
         @if visit.signed_in.as_ref().is_some_and(|me| me.person.email == link.email) {
@@ -89,11 +89,11 @@ fn invitation(visit: &Visit, link: &Link, form: &Form, has_account: bool) -> Mar
 }
 
 /// A password manager files the password under it.
-fn known_address(link: &Link) -> Markup {
+fn known_address(link: &Link) -> Html {
     html! { div.field { label for="known" { "Email" } input #known value=(link.email) autocomplete="username" readonly; } }
 }
 
-pub fn new_password(form: &Form, label: &str) -> Markup {
+pub fn new_password(form: &Form, label: &str) -> Html {
     let help = format!("At least {LEAST_PASSWORD_CHARACTERS} characters.");
     html! { (form.field("password", label).input("password", "new-password").help(&help)) }
 }

@@ -1,6 +1,6 @@
 //! What agents remember: the workspace's page, and the card that a contact's page shares.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::Page;
 use super::form::Form;
@@ -61,7 +61,7 @@ async fn page(desk: &Desk, form: &Form) -> Page {
     desk.page("Memory", content)
 }
 
-pub async fn card(desk: &Desk, contact: Option<ContactId>) -> HttpResult<Markup> {
+pub async fn card(desk: &Desk, contact: Option<ContactId>) -> HttpResult<Html> {
     let (facts, may_edit) = (action::list(&desk.gateway, &desk.actor, contact).await?, contact.is_some() || desk.manages());
     let target = desk.url(contact.map_or("memory".to_owned(), |id| format!("contacts/{id}/memory")));
     Ok(html! {

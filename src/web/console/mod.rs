@@ -21,6 +21,7 @@ mod memory;
 mod overview;
 mod parts;
 mod people;
+mod preview;
 mod providers;
 mod rating;
 mod reviews;
@@ -71,6 +72,8 @@ pub(super) fn routes() -> Vec<Route> {
         post("/account/password", SIGNED_IN, account::change_password),
         get("/rate/{token}/{verdict}", ANYONE, rating::show),
         post("/rate/{token}/{verdict}", ANYONE, rating::submit),
+        get("/preview/{secret}", ANYONE, preview::show),
+        post("/preview/{secret}", ANYONE, preview::submit),
         get("", AGENT, overview::show),
         get("/inbox", AGENT, inbox::show),
         post("/inbox", AGENT, inbox::deeds::in_bulk),
@@ -120,6 +123,24 @@ pub(super) fn routes() -> Vec<Route> {
         post("/teams/{team}/teammates/{agent}/remove", ADMIN, teams::teammate::remove),
         post("/teams/{team}/tests", ADMIN, teams::page::test),
         get("/teams/{team}/events", AGENT, watch::events),
+        get("/teams/{team}/releases", AGENT, teams::releases::show),
+        post("/teams/{team}/releases", OWNER, teams::releases::release),
+        post("/teams/{team}/releases/{number}/roll-back", OWNER, teams::releases::roll_back),
+        post("/teams/{team}/protection", ADMIN, teams::releases::protect),
+        post("/teams/{team}/draft/request", ADMIN, teams::releases::ask),
+        post("/teams/{team}/draft/discard", ADMIN, teams::releases::discard),
+        get("/teams/{team}/previews", ADMIN, teams::previews::show),
+        post("/teams/{team}/previews", ADMIN, teams::previews::create),
+        post("/teams/{team}/previews/{id}/revoke", ADMIN, teams::previews::revoke),
+        get("/teams/{team}/cases", ADMIN, teams::cases::list),
+        post("/teams/{team}/cases", ADMIN, teams::cases::import),
+        get("/teams/{team}/case", ADMIN, teams::cases::show),
+        post("/teams/{team}/case", ADMIN, teams::cases::save),
+        post("/teams/{team}/cases/{id}/delete", ADMIN, teams::cases::remove),
+        get("/teams/{team}/replays", ADMIN, teams::replays::list),
+        post("/teams/{team}/replays", ADMIN, teams::replays::start),
+        get("/teams/{team}/replays/{id}", ADMIN, teams::replays::show),
+        post("/teams/{team}/replays/{id}/stop", ADMIN, teams::replays::stop),
         get("/agents", AGENT, agents::list),
         get("/new-agent", ADMIN, agents::show),
         post("/new-agent", ADMIN, agents::save),

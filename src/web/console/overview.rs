@@ -1,6 +1,6 @@
 //! A workspace's first page. Its checklist is ticked from real data, so it resumes anywhere.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::parts::{alert, ask_an_admin, empty, heading, icon, post_button};
 use super::visit::{Desk, Visit, redirect};
@@ -39,6 +39,8 @@ pub(super) async fn show(desk: Desk) -> Page {
         (heading("Overview", "", ""))
         @if desk.workspace.is_sample { (alert("plain", "This is the sample shop. Try anything: its facts are invented.")) }
         @if let Some(report) = &report { (usage::cap_warning(&desk, report)) }
+        (teams::releases::reminders(&desk))
+        @for (title, release, url) in teams::releases::news(&desk) { (alert("plain", html! { a href=(url) { (title) } ": " bdi { (release.note) } })) }
         @if !is_set_up { (checklist(&desk, &tasks)) }
         (backup::notices(&desk).await?)
         @if let Some(report) = report.filter(|_| is_set_up) { (usage::figures(&desk, "This month", &report.total())) }
@@ -99,7 +101,7 @@ fn tasks(desk: &Desk, (has_tested, has_answered): (bool, bool)) -> Vec<Task> {
     tasks
 }
 
-fn checklist(desk: &Desk, tasks: &[Task]) -> Markup {
+fn checklist(desk: &Desk, tasks: &[Task]) -> Html {
     let (next, done) = (tasks.iter().position(|task| !task.is_done), tasks.iter().filter(|task| task.is_done).count());
     html! {
         section.card.stack {

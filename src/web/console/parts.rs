@@ -1,19 +1,19 @@
 //! The small pieces that pages share. A tone is `good`, `waiting`, `failed`, `accent` or `plain`.
 
 use channels::{RichText, Run};
-use maud::{Markup, Render, html};
+use maud::{Html, ToHtml, html};
 
 use super::assets::ICONS;
 use crate::domain::calendar::{date_of, day_of};
 use crate::domain::clock::Timestamp;
 
 /// Text in which backticks mark code.
-pub fn prose(text: &str) -> Markup {
+pub fn prose(text: &str) -> Html {
     html! { @for (place, piece) in text.split('`').enumerate() { @if place % 2 == 1 { code { (piece) } } @else { (piece) } } }
 }
 
 /// An error's words, with a capital and a full stop.
-pub fn sentence(text: &str) -> Markup {
+pub fn sentence(text: &str) -> Html {
     let starts_with_address = text.split(' ').next().is_some_and(|word| word.contains('@'));
     let text = if starts_with_address { text.to_owned() } else { capital(text) };
     html! { (prose(&text)) @if !text.ends_with(['.', '?', '!']) { "." } }
@@ -27,19 +27,19 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-pub fn icon(name: &str) -> Markup {
+pub fn icon(name: &str) -> Html {
     html! { svg.icon aria-hidden="true" { use href={ (ICONS.url()) "#" (name) } {} } }
 }
 
-pub fn avatar(name: &str) -> Markup {
+pub fn avatar(name: &str) -> Html {
     html! { span.avatar aria-hidden="true" { (capital(&String::from_iter(name.chars().take(1)))) } }
 }
 
-pub fn badge(tone: &str, text: impl Render) -> Markup {
+pub fn badge(tone: &str, text: impl ToHtml) -> Html {
     html! { span.badge.(tone) { (text) } }
 }
 
-pub fn alert(tone: &str, content: impl Render) -> Markup {
+pub fn alert(tone: &str, content: impl ToHtml) -> Html {
     html! {
         div.alert.(tone) role=(if tone == "failed" { "alert" } else { "status" }) {
             (icon(if tone == "good" { "check" } else { "alert" })) div { (content) }
@@ -47,29 +47,29 @@ pub fn alert(tone: &str, content: impl Render) -> Markup {
     }
 }
 
-pub fn heading(title: &str, lead: &str, actions: impl Render) -> Markup {
+pub fn heading(title: &str, lead: &str, actions: impl ToHtml) -> Html {
     html! { header.heading { div { h1 { (title) } @if !lead.is_empty() { p.muted { (lead) } } } div.actions { (actions) } } }
 }
 
-pub fn back(to: &str, label: &str) -> Markup {
+pub fn back(to: &str, label: &str) -> Html {
     html! { a.back href=(to) { (icon("back")) (label) } }
 }
 
 /// Says what belongs here, and what to do next.
-pub fn empty(symbol: &str, title: &str, text: &str, actions: Markup) -> Markup {
+pub fn empty(symbol: &str, title: &str, text: &str, actions: Html) -> Html {
     html! { section.card.empty { (icon(symbol)) h2 { (title) } p.muted { (text) } div.actions { (actions) } } }
 }
 
-pub fn ask_an_admin() -> Markup {
+pub fn ask_an_admin() -> Html {
     html! { p { "Ask an admin to set this up." } }
 }
 
-pub fn post_button(action: &str, label: &str) -> Markup {
+pub fn post_button(action: &str, label: &str) -> Html {
     html! { form method="post" action=(action) { button { (label) } } }
 }
 
 /// A button that asks first. `action` is unique on its page.
-pub fn confirm(action: &str, label: &str, question: &str, consequence: &str) -> Markup {
+pub fn confirm(action: &str, label: &str, question: &str, consequence: &str) -> Html {
     html! {
         button.danger popovertarget=(action) { (label) }
         form.sheet popover id=(action) method="post" action=(action) role="dialog" aria-label=(question) {
@@ -83,7 +83,7 @@ pub fn confirm(action: &str, label: &str, question: &str, consequence: &str) -> 
     }
 }
 
-pub fn copyable(label: &str, text: &str) -> Markup {
+pub fn copyable(label: &str, text: &str) -> Html {
     html! {
         div.field {
             span.label { (label) }
@@ -97,7 +97,7 @@ pub fn in_utc(time: Timestamp) -> String {
     format!("{} {:02}:{:02} UTC", date_of(day_of(time)), minutes / 60 % 24, minutes % 60)
 }
 
-pub fn ago(time: Timestamp, now: Timestamp) -> Markup {
+pub fn ago(time: Timestamp, now: Timestamp) -> Html {
     let words = match now.since(time).as_secs() / 60 {
         0 => "just now".to_owned(),
         minutes @ ..60 => format!("{minutes} min ago"),
@@ -107,11 +107,11 @@ pub fn ago(time: Timestamp, now: Timestamp) -> Markup {
     html! { span.when title=(in_utc(time)) { (words) } }
 }
 
-pub fn markdown(text: &str) -> Markup {
+pub fn markdown(text: &str) -> Html {
     html! { @for run in RichText::from_markdown(text).runs() { (styled(run)) } }
 }
 
-fn styled(Run { text, style }: &Run) -> Markup {
+fn styled(Run { text, style }: &Run) -> Html {
     let text = html! { span.bold[style.bold].italic[style.italic].struck[style.struck].mono[style.code] { (text) } };
     html! { @match &style.link { Some(link) => a href=(link) rel="noreferrer" target="_blank" { (text) }, None => (text) } }
 }
@@ -123,7 +123,7 @@ pub fn with_query<'a>(path: &str, pairs: impl IntoIterator<Item = (&'a str, Opti
     if query.is_empty() { path.to_owned() } else { format!("{path}?{query}") }
 }
 
-pub fn import_card(action: &str, help: &str) -> Markup {
+pub fn import_card(action: &str, help: &str) -> Html {
     html! {
         form.card.stack method="post" action=(action) enctype="multipart/form-data" {
             h2 { "Import from CSV" }

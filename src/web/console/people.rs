@@ -1,4 +1,4 @@
-use maud::{Markup, html};
+use maud::{Html, html};
 use strum::VariantArray;
 
 use super::Page;
@@ -80,7 +80,7 @@ async fn page(desk: &Desk, form: &Form) -> Page {
     desk.page("People", content)
 }
 
-fn member(desk: &Desk, person: &Person, role: Role, is_last_owner: bool) -> Markup {
+fn member(desk: &Desk, person: &Person, role: Role, is_last_owner: bool) -> Html {
     let url = desk.url(format!("people/{}", person.id));
     html! {
         li {

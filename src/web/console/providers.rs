@@ -1,5 +1,5 @@
 use actix_web::HttpResponse;
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::Page;
 use super::form::{Form, Refusal};
@@ -186,7 +186,7 @@ pub fn chosen_model(form: &Form) -> actions::Result<Model> {
     })
 }
 
-pub fn model_fields(desk: &Desk, form: &Form) -> Markup {
+pub fn model_fields(desk: &Desk, form: &Form) -> Html {
     let providers = desk.setup().providers.keys().map(|key| (key.as_str(), key.as_str()));
     let help = "The built-in answerer is no language model. It finds the knowledge that matches, and quotes it.";
     html! {

@@ -1,6 +1,6 @@
 //! The review queue.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::Page;
 use super::form::Form;
@@ -47,7 +47,7 @@ pub(super) async fn decide(desk: Desk, form: Form) -> Page {
     desk.report(decided.await, &desk.url("reviews"), "Decided")
 }
 
-fn card(desk: &Desk, review: &Review, context: &Context) -> Markup {
+fn card(desk: &Desk, review: &Review, context: &Context) -> Html {
     let (agent, now) = (desk.setup().agent_name(&review.agent), desk.gateway.clock.now());
     let who = context.contact.as_ref().map_or("A scheduled task".to_owned(), |profile| profile.title());
     html! {
@@ -87,7 +87,7 @@ fn card(desk: &Desk, review: &Review, context: &Context) -> Markup {
     }
 }
 
-fn choices(review: &Review) -> Markup {
+fn choices(review: &Review) -> Html {
     let is_call = review.matter.tool().is_some();
     html! {
         @if review.state == ReviewState::Unknown {
@@ -111,7 +111,7 @@ fn choices(review: &Review) -> Markup {
     }
 }
 
-fn row(desk: &Desk, review: &Review) -> Markup {
+fn row(desk: &Desk, review: &Review) -> Html {
     let tone = match review.state {
         ReviewState::Done | ReviewState::Answered => "good",
         ReviewState::Failed => "failed",

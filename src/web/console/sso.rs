@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use actix_web::http::StatusCode;
-use maud::{Markup, html};
+use maud::{Html, html};
 use serde::{Deserialize, Serialize};
 use url::form_urlencoded::byte_serialize;
 
@@ -27,7 +27,7 @@ struct Journey {
     connecting: Option<PersonId>,
 }
 
-pub fn button(visit: &Visit, name: &str, value: &str) -> Markup {
+pub fn button(visit: &Visit, name: &str, value: &str) -> Html {
     html! {
         @if visit.site.oidc.is_some() {
             a.button href={ "/oidc/start?" (name) "=" (String::from_iter(byte_serialize(value.as_bytes()))) } { "Continue with single sign-on" }

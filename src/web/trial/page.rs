@@ -1,4 +1,4 @@
-use maud::{DOCTYPE, Markup, html};
+use maud::{DOCTYPE, Html, html};
 
 use crate::domain::conversation::Conversation;
 use crate::domain::plan::{Model, Plan};
@@ -7,7 +7,7 @@ use crate::gateway::catalog::Workspace;
 
 const QUESTIONS: [&str; 3] = ["I was charged twice and my parcel is late", "Do you ship abroad?", "I'd like to talk to a person"];
 
-pub(super) fn whole(workspace: &Workspace, channel: &str, plan: &Plan) -> Markup {
+pub(super) fn whole(workspace: &Workspace, channel: &str, plan: &Plan) -> Html {
     html! {
         (DOCTYPE)
         html lang="en" {
@@ -43,7 +43,7 @@ pub(super) fn whole(workspace: &Workspace, channel: &str, plan: &Plan) -> Markup
     }
 }
 
-fn model_line(model: &Model) -> Markup {
+fn model_line(model: &Model) -> Html {
     html! {
         @match model {
             Model::Builtin => {
@@ -56,7 +56,7 @@ fn model_line(model: &Model) -> Markup {
 }
 
 /// The team, with those lit who had a part in the last turn, and then each turn's receipt, newest first.
-pub(super) fn activity(workspace: &Workspace, plan: &Plan, found: Option<(&Conversation, &[Receipt])>) -> Markup {
+pub(super) fn activity(workspace: &Workspace, plan: &Plan, found: Option<(&Conversation, &[Receipt])>) -> Html {
     let receipts = found.map_or(&[][..], |(_, receipts)| receipts);
     let name = |agent: &str| workspace.setup.agents.get(agent).map_or(agent, |agent| &agent.name).to_owned();
     let took_part = |agent: &str| receipts.first().is_some_and(|last| last.steps.iter().any(|step| step.agent == agent));
@@ -76,7 +76,7 @@ pub(super) fn activity(workspace: &Workspace, plan: &Plan, found: Option<(&Conve
     }
 }
 
-fn turn(receipt: &Receipt, name: &dyn Fn(&str) -> String) -> Markup {
+fn turn(receipt: &Receipt, name: &dyn Fn(&str) -> String) -> Html {
     let turn = &receipt.turn;
     let outcome = match turn.outcome {
         None => "Working…",

@@ -6,6 +6,7 @@ pub mod cluster;
 pub mod console;
 pub mod dialect;
 pub mod dovecot;
+pub mod draft;
 pub mod fake;
 pub mod home;
 pub mod http;

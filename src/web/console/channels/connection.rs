@@ -1,7 +1,7 @@
 //! How a saved channel is reached, and whether that works.
 
 use channels::Finding;
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::guides::Guide;
 use super::list::health;
@@ -12,7 +12,7 @@ use crate::web::console::parts::{ago, alert, back, copyable, heading, post_butto
 use crate::web::console::visit::Desk;
 use crate::web::request;
 
-pub fn card(desk: &Desk, guide: &Guide, standing: &Standing, findings: &[Finding]) -> Markup {
+pub fn card(desk: &Desk, guide: &Guide, standing: &Standing, findings: &[Finding]) -> Html {
     let (Standing { key, channel, troubles, last_conversation }, slug, now) =
         (standing, &desk.workspace.slug, desk.gateway.clock.now());
     let (adapter, secrets) = (desk.workspace.channels.get(key).and_then(|it| it.adapter.as_ref()), &channel.settings.secrets);
@@ -59,7 +59,7 @@ pub fn card(desk: &Desk, guide: &Guide, standing: &Standing, findings: &[Finding
     }
 }
 
-pub fn steps(steps: &[&str]) -> Markup {
+pub fn steps(steps: &[&str]) -> Html {
     html! { ol.steps { @for step in steps { li { (prose(step)) } } } }
 }
 

@@ -1,4 +1,4 @@
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::guides::{GUIDES, guide};
 use crate::actions;
@@ -32,7 +32,7 @@ pub async fn show(desk: Desk) -> Page {
     desk.page("Channels", content)
 }
 
-pub fn rows(desk: &Desk, standings: &[Standing]) -> Markup {
+pub fn rows(desk: &Desk, standings: &[Standing]) -> Html {
     html! {
         ul.card.rows {
             @for standing @ Standing { key, channel, last_conversation, .. } in standings {
@@ -52,7 +52,7 @@ pub fn rows(desk: &Desk, standings: &[Standing]) -> Markup {
     }
 }
 
-pub fn health(desk: &Desk, Standing { channel, troubles, last_conversation, .. }: &Standing) -> Markup {
+pub fn health(desk: &Desk, Standing { channel, troubles, last_conversation, .. }: &Standing) -> Html {
     match () {
         () if !channel.active => badge("plain", "Switched off"),
         () if !troubles.is_empty() => badge("failed", "Unhealthy"),
@@ -66,7 +66,7 @@ pub fn health(desk: &Desk, Standing { channel, troubles, last_conversation, .. }
 
 pub fn responder_name(setup: &Setup, responder: &Responder) -> String {
     match responder {
-        Responder::Team(key) => match setup.teams.get(key) {
+        Responder::Team(key) | Responder::Draft(key) => match setup.teams.get(key) {
             Some(team) if !setup.gates.allow_teams() => format!("{}, alone", setup.agent_name(&team.coordinator)),
             team => format!("Team: {} ({})", setup.team_name(key), counted(team.map_or(0, |team| team.approved()), "specialist")),
         },

@@ -1,6 +1,6 @@
 //! A mailbox as owners know it: two servers, a user and a password. The settings hold those as two secret URLs.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 use serde_json::{Map, Value};
 use url::Url;
 use url::form_urlencoded::{byte_serialize, parse};
@@ -12,7 +12,7 @@ use crate::web::console::form::Form;
 const SERVERS: [(&str, &str); 2] = [("smtp_url", "smtp"), ("imap_url", "imap")];
 const STARTTLS_PORTS: [&str; 3] = [":25", ":587", ":143"];
 
-pub fn fields(form: &Form, stored: Option<&Settings>) -> Markup {
+pub fn fields(form: &Form, stored: Option<&Settings>) -> Html {
     let is_set = SERVERS.iter().any(|(key, _)| has_password(stored, key));
     html! {
         div.pair {

@@ -7,7 +7,7 @@ mod mailbox;
 mod values;
 
 use channels::Finding;
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use self::guides::{Guide, Setting, Shape, guide};
 use super::Page;
@@ -79,7 +79,7 @@ fn agents(setup: &Setup) -> impl Iterator<Item = Responder> {
     setup.agents.iter().filter(|(_, agent)| !agent.voice_only).map(|(key, _)| Responder::Agent(key.clone()))
 }
 
-fn responders(setup: &Setup, form: &Form, stored: Option<&Channel>) -> Markup {
+fn responders(setup: &Setup, form: &Form, stored: Option<&Channel>) -> Html {
     let options =
         |all: &[Responder]| form.options("responder", all.iter().map(|it| (it.to_string(), list::responder_name(setup, it))));
     let (teams, agents) = (Vec::from_iter(teams(setup)), Vec::from_iter(agents(setup)));
@@ -94,7 +94,7 @@ fn responders(setup: &Setup, form: &Form, stored: Option<&Channel>) -> Markup {
     }
 }
 
-fn setting(form: &Form, stored: Option<&Channel>, &Setting(key, label, shape, help): &Setting) -> Markup {
+fn setting(form: &Form, stored: Option<&Channel>, &Setting(key, label, shape, help): &Setting) -> Html {
     let (field, is_set) = (form.field(key, label).help(help), stored.is_some_and(|it| it.settings.secrets.contains_key(key)));
     let field = match shape {
         Shape::Text => field,

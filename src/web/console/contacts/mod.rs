@@ -2,7 +2,7 @@
 
 pub mod page;
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::Page;
 use super::parts::{avatar, badge, empty, heading, import_card, with_query};
@@ -38,11 +38,11 @@ pub(super) async fn import(desk: Desk, form: Uploaded) -> Page {
     desk.report(imported, &desk.url("contacts"), &notice)
 }
 
-fn search(name: &str, text: &str) -> Markup {
+fn search(name: &str, text: &str) -> Html {
     html! { form.entry { input type="search" name=(name) value=(text) placeholder="Name, address or number" aria-label="Search contacts"; button { "Search" } } }
 }
 
-fn row(desk: &Desk, it: &Profile) -> Markup {
+fn row(desk: &Desk, it: &Profile) -> Html {
     let handles: Vec<_> =
         [&it.email, &it.phone].into_iter().flatten().filter(|each| **each != it.title()).map(String::as_str).collect();
     html! {

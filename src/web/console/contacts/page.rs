@@ -1,6 +1,6 @@
 //! One contact.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::actions::contact::{self as action, Card, Details};
 use crate::store::directory::Profile;
@@ -97,7 +97,7 @@ async fn page(desk: &Desk, typed: Option<&Form>) -> Page {
     desk.page(&title, content)
 }
 
-fn actions(desk: &Desk, profile: &Profile) -> Markup {
+fn actions(desk: &Desk, profile: &Profile) -> Html {
     html! {
         @for channel in start::channels(desk).filter(|_| !profile.blocked) {
             @if let Some(to) = if channel.is_mail() { &profile.email } else { &profile.phone } {

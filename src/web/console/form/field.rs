@@ -1,6 +1,6 @@
 //! One labelled control, with its help and its error.
 
-use maud::{Markup, Render, html};
+use maud::{Html, ToHtml, html};
 
 use super::Form;
 use crate::web::console::parts::{prose, sentence};
@@ -21,7 +21,7 @@ enum Control<'a> {
     Input(&'a str),
     Lines(usize),
     SecretLines,
-    Select(Markup),
+    Select(Html),
     Switch,
 }
 
@@ -89,24 +89,24 @@ impl<'a> Field<'a> {
         self.select(options)
     }
 
-    pub fn select(self, options: Markup) -> Self {
+    pub fn select(self, options: Html) -> Self {
         Self { control: Control::Select(options), ..self }
     }
 }
 
 impl Form {
-    pub fn options<V: AsRef<str>, L: AsRef<str>>(&self, name: &str, choices: impl IntoIterator<Item = (V, L)>) -> Markup {
+    pub fn options<V: AsRef<str>, L: AsRef<str>>(&self, name: &str, choices: impl IntoIterator<Item = (V, L)>) -> Html {
         html! { @for (value, label) in choices { option value=(value.as_ref()) selected[value.as_ref() == self.get(name)] { (label.as_ref()) } } }
     }
 }
 
-impl Render for Field<'_> {
-    fn render(&self) -> Markup {
+impl ToHtml for Field<'_> {
+    fn append_html_to(&self, output: &mut maud::Output) {
         let Self { form, name, label, help, is_required, autocomplete, placeholder, list, .. } = *self;
         let (id, value, error) = (format!("field-{}", name.replace(' ', "-")), form.get(name), form.error_at(name));
         let (about, is_wrong) = (format!("{id}-about"), error.is_some());
         let invalid = is_wrong.then_some("true");
-        html! {
+        output.push(html! {
             div.field.switch[matches!(self.control, Control::Switch)] {
                 label for=(id) { (label) @if !is_required && placeholder.is_none() { span.muted { " (optional)" } } }
                 @match &self.control {
@@ -133,6 +133,6 @@ impl Render for Field<'_> {
                     @if !help.is_empty() { p { (prose(help)) } }
                 }
             }
-        }
+        });
     }
 }

@@ -10,7 +10,7 @@ use actix_web::dev::Payload;
 use actix_web::http::header::RETRY_AFTER;
 use actix_web::{FromRequest, HttpRequest, HttpResponse, web};
 use futures_util::future::LocalBoxFuture;
-use maud::{Markup, html};
+use maud::{Html, html};
 
 pub use self::field::Field;
 use super::Page;
@@ -128,11 +128,11 @@ impl Form {
     }
 
     /// The error, if no field before it has shown it.
-    pub fn alert(&self) -> Markup {
+    pub fn alert(&self) -> Html {
         html! { @if let Some(refusal) = self.refusal.as_ref().filter(|it| !it.is_shown.replace(true)) { (alert("failed", sentence(&refusal.message))) } }
     }
 
-    pub fn submit(&self, label: &str) -> Markup {
+    pub fn submit(&self, label: &str) -> Html {
         html! { (self.alert()) div.actions { button.primary { (label) } } }
     }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use actix_web::HttpResponse;
 use channels::Settings;
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::{Open, address, page, selection, templates};
 use crate::actions::compose::{self, Writing};
@@ -37,7 +37,7 @@ pub async fn typing(desk: Desk) -> Page {
     Ok(HttpResponse::NoContent().finish())
 }
 
-pub(super) fn form(open: &Open<'_>, form: &Form, saved: &[SavedReply]) -> Markup {
+pub(super) fn form(open: &Open<'_>, form: &Form, saved: &[SavedReply]) -> Html {
     let (desk, it) = (open.desk, &open.thread.conversation);
     let draft: Option<&Message> = open.thread.messages.iter().find(|message| Some(message.seq) == it.care.draft_seq);
     let text = if form.has("text") { form.get("text") } else { draft.map_or("", |draft| &draft.text) };
@@ -70,7 +70,7 @@ pub(super) fn form(open: &Open<'_>, form: &Form, saved: &[SavedReply]) -> Markup
     }
 }
 
-fn activity(open: &Open<'_>) -> Markup {
+fn activity(open: &Open<'_>) -> Html {
     let it = &open.thread.conversation;
     html! {
         @for person in open.thread.typists.iter().filter(|person| Some(**person) != open.desk.actor.in_person()) {
@@ -83,7 +83,7 @@ fn activity(open: &Open<'_>) -> Markup {
 }
 
 /// Explains a closing window before anyone types.
-fn window(open: &Open<'_>) -> Markup {
+fn window(open: &Open<'_>) -> Html {
     let Some((channel, window)) = open.channel.and_then(|channel| Some((channel, channel.window()?))) else { return html! {} };
     let (wrote_at, now) =
         (open.thread.contact.as_ref().and_then(|(identity, _)| identity.wrote_at), open.desk.gateway.clock.now());

@@ -1,19 +1,20 @@
 //! The third pane: the contact, and what staff attach to the conversation.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::list::{channel_icon, status};
 use super::{Open, address, selection};
 use crate::domain::conversation::Status;
 use crate::domain::message::Author;
+use crate::domain::plan::Responder;
 use crate::web::console::parts::{ago, avatar, badge};
 
 const SNOOZES: [(&str, u64); 5] = [("1 hour", 1), ("3 hours", 3), ("1 day", 24), ("3 days", 72), ("1 week", 168)];
 
-pub(super) fn pane(open: &Open<'_>) -> Markup {
+pub(super) fn pane(open: &Open<'_>) -> Html {
     let (desk, thread, it) = (open.desk, &open.thread, &open.thread.conversation);
     let (now, last) = (desk.gateway.clock.now(), thread.messages.iter().rfind(|message| message.author == Author::Contact));
-    let form = |deed: &str, content: Markup| {
+    let form = |deed: &str, content: Html| {
         html! { form.field #{ (deed) "-" (it.id) } method="post" action=(open.url) { input type="hidden" name="do" value=(deed); (content) } }
     };
     html! {
@@ -56,6 +57,9 @@ pub(super) fn pane(open: &Open<'_>) -> Markup {
                 label for="labels" { "Labels" }
                 div.entry { input #labels name="labels" value=(thread.labels.join(", ")) placeholder="refund, vip" autocomplete="off"; button { "Save" } }
             }))
+            @if let Some(Responder::Team(team)) = open.channel.map(|it| &it.setup.responder).filter(|_| desk.manages() && last.is_some()) {
+                a.button href=(desk.url(format!("teams/{team}/case?conversation={}", it.id))) { "Save as a case" }
+            }
             @if !thread.others.is_empty() {
                 div.facts {
                     h3 { "Their other conversations" }

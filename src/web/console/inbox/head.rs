@@ -1,13 +1,13 @@
 //! Above a conversation: who has it, and why a person was called.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::list::status;
 use super::{Open, address, selection};
 use crate::domain::conversation::Status;
 use crate::web::console::parts::{ago, badge, counted, icon};
 
-pub(super) fn bar(open: &Open<'_>) -> Markup {
+pub(super) fn bar(open: &Open<'_>) -> Html {
     let (desk, it) = (open.desk, &open.thread.conversation);
     let (now, hours) = (desk.gateway.clock.now(), &desk.setup().inbox.hours);
     let state = it.status(now);

@@ -1,6 +1,6 @@
 //! The first pane: views, filters and rows.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 use strum::VariantArray;
 
 use super::{address, selection};
@@ -19,7 +19,7 @@ use crate::web::error::HttpResult;
 const ROWS: usize = 50;
 const PREVIEW_BYTES: usize = 160;
 
-pub(super) async fn pane(desk: &Desk, current: Option<ConversationId>) -> HttpResult<Markup> {
+pub(super) async fn pane(desk: &Desk, current: Option<ConversationId>) -> HttpResult<Html> {
     let (chosen, summary) = (selection(desk), action::summary(&desk.gateway, &desk.actor).await?);
     let mut rows = action::list(&desk.gateway, &desk.actor, chosen.clone(), ROWS + 1).await?;
     let next = rows.get(ROWS).and(rows.get(ROWS - 1)).map(Row::cursor);
@@ -47,7 +47,7 @@ pub(super) async fn pane(desk: &Desk, current: Option<ConversationId>) -> HttpRe
     })
 }
 
-fn menu(desk: &Desk) -> Markup {
+fn menu(desk: &Desk) -> Html {
     let is_paused = desk.setup().inbox.paused;
     html! {
         div.actions {
@@ -74,7 +74,7 @@ fn menu(desk: &Desk) -> Markup {
     }
 }
 
-fn views(desk: &Desk, chosen: &Selection, summary: &Summary) -> Markup {
+fn views(desk: &Desk, chosen: &Selection, summary: &Summary) -> Html {
     html! {
         nav.tabs #views aria-label="Views" {
             @for &view in View::VARIANTS {
@@ -97,7 +97,7 @@ fn views(desk: &Desk, chosen: &Selection, summary: &Summary) -> Markup {
     }
 }
 
-fn filters(desk: &Desk, chosen: &Selection, summary: &Summary) -> Markup {
+fn filters(desk: &Desk, chosen: &Selection, summary: &Summary) -> Html {
     let form = Form::of(
         [("channel", &chosen.channel), ("label", &chosen.label)].map(|(key, value)| (key, value.as_deref().unwrap_or_default())),
     );
@@ -126,7 +126,7 @@ fn row(
     Row { conversation: it, contact, labels, message }: &Row,
     chosen: &Selection,
     current: Option<ConversationId>,
-) -> Markup {
+) -> Html {
     let (name, now) = (contact.as_ref().map(|contact| contact.title()).unwrap_or_default(), desk.gateway.clock.now());
     let time = it.care.call.as_ref().map_or(Timestamp::from_millis(it.care.updated_at), |call| call.since);
     html! {
@@ -151,7 +151,7 @@ fn row(
     }
 }
 
-pub fn preview(message: Option<&Message>) -> Markup {
+pub fn preview(message: Option<&Message>) -> Html {
     html! {
         span.asked.muted dir="auto" {
             @if let Some(message) = message {
@@ -162,7 +162,7 @@ pub fn preview(message: Option<&Message>) -> Markup {
     }
 }
 
-pub fn channel_icon(desk: &Desk, conversation: &Conversation) -> Markup {
+pub fn channel_icon(desk: &Desk, conversation: &Conversation) -> Html {
     html! {
         @if let Some(channel) = conversation.channel.and_then(|id| desk.workspace.channel(id)) {
             (icon(&channel.setup.kind)) span.unseen { (channel.key) }
@@ -170,7 +170,7 @@ pub fn channel_icon(desk: &Desk, conversation: &Conversation) -> Markup {
     }
 }
 
-pub fn status(conversation: &Conversation, now: Timestamp) -> Markup {
+pub fn status(conversation: &Conversation, now: Timestamp) -> Html {
     match conversation.status(now) {
         _ if conversation.care.snoozed_until.is_some() => badge("plain", "Snoozed"),
         Status::Automated => badge("accent", "Automated"),
@@ -180,7 +180,7 @@ pub fn status(conversation: &Conversation, now: Timestamp) -> Markup {
     }
 }
 
-fn nothing(desk: &Desk, chosen: &Selection) -> Markup {
+fn nothing(desk: &Desk, chosen: &Selection) -> Html {
     let is_filtered = chosen.search.is_some() || chosen.channel.is_some() || chosen.label.is_some();
     html! {
         div.nothing {

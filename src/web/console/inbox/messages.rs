@@ -1,6 +1,6 @@
 //! A conversation's messages.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::{Open, receipt};
 use crate::domain::attachment::{Attachment, MediaKind};
@@ -9,7 +9,7 @@ use crate::domain::receipt::Outcome;
 use crate::web::console::parts::{icon, markdown, sentence};
 use crate::web::download::HARMLESS;
 
-pub(super) fn log(open: &Open<'_>) -> Markup {
+pub(super) fn log(open: &Open<'_>) -> Html {
     let messages = &open.thread.messages;
     let joint = if open.url.contains('?') { '&' } else { '?' };
     html! {
@@ -25,7 +25,7 @@ pub(super) fn log(open: &Open<'_>) -> Markup {
     }
 }
 
-fn message(open: &Open<'_>, it: &Message) -> Markup {
+fn message(open: &Open<'_>, it: &Message) -> Html {
     let (hours, id) = (&open.desk.setup().inbox.hours, it.author_id.as_deref().unwrap_or_default());
     let (time, today) = (hours.zoned(it.created_at), hours.zoned(open.desk.gateway.clock.now()).date());
     let time = html! { span.when title=(hours.time_zone) { (time.strftime(if time.date() == today { "%H:%M" } else { "%-d %b %Y, %H:%M" })) } };
@@ -63,7 +63,7 @@ fn message(open: &Open<'_>, it: &Message) -> Markup {
     }
 }
 
-fn attachment(open: &Open<'_>, seq: i64, index: usize, it: &Attachment) -> Markup {
+fn attachment(open: &Open<'_>, seq: i64, index: usize, it: &Attachment) -> Html {
     let url = open.desk.url(format!("inbox/{}/files/{seq}/{index}", open.thread.conversation.id));
     let name = if it.kind == MediaKind::Original { "The mail as it came" } else { it.name.as_deref().unwrap_or("Attachment") };
     let is_playable = it.bytes.is_some()
@@ -83,7 +83,7 @@ fn attachment(open: &Open<'_>, seq: i64, index: usize, it: &Attachment) -> Marku
 }
 
 /// A reply stands where its worst part does.
-fn delivery(open: &Open<'_>, seq: i64) -> Markup {
+fn delivery(open: &Open<'_>, seq: i64) -> Html {
     let parts = || open.thread.parts.iter().filter(|part| part.seq == seq);
     let troubled = parts().find(|part| matches!(part.delivery, Delivery::Failed | Delivery::Unconfirmed));
     let Some(part) = troubled.or(parts().min_by_key(|part| part.delivery)) else { return html! {} };

@@ -141,6 +141,8 @@ pub(super) async fn calls(desk: Desk) -> Page {
     let asked = reviews.iter().map(|it| {
         json!({ "key": it.id, "title": "Something waits for a review", "body": it.matter.tool().unwrap_or("A question"), "url": desk.url("reviews") })
     });
+    let released = super::teams::releases::news(&desk)
+        .map(|(title, it, url)| json!({ "key": title, "title": title, "body": it.note, "url": url }));
     Ok(HttpResponse::Ok()
-        .json(json!({ "waiting": waiting.len(), "reviews": reviews.len(), "calls": Vec::from_iter(calls.chain(asked)) })))
+        .json(json!({ "waiting": waiting.len(), "reviews": reviews.len(), "calls": Vec::from_iter(calls.chain(asked).chain(released)) })))
 }

@@ -2,7 +2,7 @@
 
 use actix_web::HttpResponse;
 use channels::{Offer, Template};
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::actions::compose;
 use crate::web::console::Page;
@@ -10,7 +10,7 @@ use crate::web::console::form::{Form, Refusal};
 use crate::web::console::parts::{alert, sentence};
 use crate::web::console::visit::Desk;
 
-pub(super) fn slot(desk: &Desk, channel: &str) -> Markup {
+pub(super) fn slot(desk: &Desk, channel: &str) -> Html {
     html! { div.templates #templates data-keep data-load=(desk.url(format!("channels/{channel}/templates"))) { p.muted { "Loading the templates…" } } }
 }
 

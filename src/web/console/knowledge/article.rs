@@ -1,6 +1,6 @@
 //! One source: an article to write, or the passages that were read from a file or a site.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::{VISIBILITY, VISIBILITY_HELP, sources};
 use crate::actions::knowledge as action;
@@ -98,7 +98,7 @@ async fn page(desk: &Desk, form: &Form) -> Page {
     desk.page(title, content)
 }
 
-async fn passages(desk: &Desk, source: &Source) -> HttpResult<Markup> {
+async fn passages(desk: &Desk, source: &Source) -> HttpResult<Html> {
     let first = desk.query("from").and_then(|number| number.parse().ok()).unwrap_or(0).min(source.passages);
     Ok(html! {
         ul.card.rows {

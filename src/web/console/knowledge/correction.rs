@@ -1,6 +1,6 @@
 //! "Wrong answer".
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::actions::correction::{self as action, Correction, Used};
 use crate::web::console::Page;
@@ -42,7 +42,7 @@ pub async fn save(desk: Desk, form: Form) -> Page {
     desk.report(saved.await, desk.request.path(), "The correction is saved")
 }
 
-fn passage(desk: &Desk, Used { citation, content, others }: &Used) -> Markup {
+fn passage(desk: &Desk, Used { citation, content, others }: &Used) -> Html {
     let mut sources = desk.setup().agents.get(&citation.agent).into_iter().flat_map(|agent| &agent.knowledge);
     let correction =
         sources.find(|source| source.shelf.corrects == Some(citation.passage)).and_then(|source| source.text.as_deref());

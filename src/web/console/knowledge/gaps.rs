@@ -1,4 +1,4 @@
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::VISIBILITY;
 use crate::actions::gap::{self as action, Filling, Group};
@@ -36,7 +36,7 @@ pub async fn close(desk: Desk, form: Form) -> Page {
     )
 }
 
-fn card(desk: &Desk, Group { id, count, questions, reply }: &Group) -> Markup {
+fn card(desk: &Desk, Group { id, count, questions, reply }: &Group) -> Html {
     let Some(newest) = questions.first() else { return html! {} };
     let agents = desk.setup().agents.iter().map(|(key, agent)| (key, &agent.name));
     html! {

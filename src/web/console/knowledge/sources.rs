@@ -1,6 +1,6 @@
 //! One agent's sources, and the imports that are under way.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::{VISIBILITY, VISIBILITY_HELP, article};
 use crate::actions::knowledge as action;
@@ -17,7 +17,7 @@ const REFRESHES: [(&str, &str); 4] = [("24", "Every day"), ("168", "Every week")
 const SHOWN_BESIDE_AGENT: usize = 12;
 
 /// For the agent's own page.
-pub fn card(desk: &Desk, key: &str, agent: &Agent) -> Markup {
+pub fn card(desk: &Desk, key: &str, agent: &Agent) -> Html {
     html! {
         section.card.stack {
             div.spread { h2 { "Knowledge" } a.button href=(desk.url(format!("agents/{key}/article"))) { "Add article" } }
@@ -94,7 +94,7 @@ async fn page(desk: &Desk, form: &Form) -> Page {
     desk.page("Knowledge", content)
 }
 
-fn row(desk: &Desk, all: &[Source], name: &str, source: Option<&Source>, import: Option<&Import>) -> Markup {
+fn row(desk: &Desk, all: &[Source], name: &str, source: Option<&Source>, import: Option<&Import>) -> Html {
     let state = import.map(|import| import.state);
     html! {
         li {

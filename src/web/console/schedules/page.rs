@@ -1,6 +1,6 @@
 //! One schedule: its form, its next runs and its results.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::actions::{self, schedule as action};
 use crate::domain::hours::WEEKDAYS;
@@ -101,7 +101,7 @@ async fn page(desk: &Desk, form: &Form) -> Page {
     desk.page(title, content)
 }
 
-fn fields(desk: &Desk, form: &Form) -> Markup {
+fn fields(desk: &Desk, form: &Form) -> Html {
     let agents = desk.setup().agents.iter().map(|(key, agent)| (key, &agent.name));
     html! {
         form.card.stack.rhythm method="post" {
@@ -125,7 +125,7 @@ fn fields(desk: &Desk, form: &Form) -> Markup {
     }
 }
 
-async fn results(desk: &Desk, it: &Scheduled) -> HttpResult<Markup> {
+async fn results(desk: &Desk, it: &Scheduled) -> HttpResult<Html> {
     let runs = action::runs(&desk.gateway, &desk.actor, it.id, desk.query("before").and_then(|id| id.parse().ok()), RUNS).await?;
     Ok(html! {
         section.card.stack #results data-follow=[runs.iter().any(|(run, _)| run.result.is_none()).then_some(1_000)] {

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::web::console::parts::avatar;
 
@@ -10,10 +10,10 @@ pub struct Member<'a> {
     pub key: &'a str,
     pub name: &'a str,
     pub is_pending: bool,
-    pub details: Markup,
+    pub details: Html,
 }
 
-pub fn chart(lead: &Member<'_>, specialists: &[Member<'_>]) -> Markup {
+pub fn chart(lead: &Member<'_>, specialists: &[Member<'_>]) -> Html {
     let card = |member: &Member<'_>, job: &str| {
         html! { div.member { div.who { (avatar(member.name)) div { strong { (member.name) } span.job { (job) } } } (member.details) } }
     };

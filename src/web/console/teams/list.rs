@@ -1,4 +1,4 @@
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::Named;
 use crate::actions::Error;
@@ -22,7 +22,7 @@ pub async fn show(desk: Desk) -> Page {
     desk.page("Teams", content)
 }
 
-fn not_in_plan(upgrade_url: Option<&str>) -> Markup {
+fn not_in_plan(upgrade_url: Option<&str>) -> Html {
     let action = html! {
         @match upgrade_url {
             Some(url) => a.button.primary href=(url) rel="noreferrer" { "Upgrade" },
@@ -32,7 +32,7 @@ fn not_in_plan(upgrade_url: Option<&str>) -> Markup {
     empty("team", "Teams is not in your plan", "Coordinators answer alone. The teams that you have built are kept.", action)
 }
 
-fn first_team(desk: &Desk, new: Markup) -> Markup {
+fn first_team(desk: &Desk, new: Html) -> Html {
     let agents = desk.setup().agents.len();
     let ready = html! { a.button href=(desk.url("ready-team")) { "Start from a ready-written team" } };
     let (title, text, first) = if agents < 2 {
@@ -54,7 +54,7 @@ fn first_team(desk: &Desk, new: Markup) -> Markup {
     )
 }
 
-pub fn cards(desk: &Desk) -> Markup {
+pub fn cards(desk: &Desk) -> Html {
     let setup = desk.setup();
     html! {
         div.grid {

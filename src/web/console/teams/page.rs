@@ -1,6 +1,6 @@
 //! One team: its plan, its chart, and its tests.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::chart::{Member, chart};
 use super::{Named, review, routing};
@@ -28,8 +28,8 @@ pub async fn test(desk: Desk, form: Form) -> Page {
 async fn page(desk: &Desk, form: &Form) -> Page {
     let named = Named::in_path(desk)?;
     let (team, url) = (named.team, &named.url);
-    let replay = watch::asked_for(desk, &named.responder(), form).await?;
-    let recent = actions::replay::recent(&desk.gateway, &desk.actor, named.responder()).await?;
+    let playback = watch::asked_for(desk, &named.responder(), form).await?;
+    let recent = actions::playback::recent(&desk.gateway, &desk.actor, named.responder()).await?;
     let can_test = desk.manages() && team.approved() > 0;
     let content = html! {
         (back(&desk.url("teams"), "Teams"))
@@ -47,13 +47,15 @@ async fn page(desk: &Desk, form: &Form) -> Page {
                 }
             }
         }
+        (named.tabs(desk, "", html! { span.muted { "Customers get v" (named.release) } }))
+        (super::releases::reminders(desk))
         (warnings(desk, &named))
-        @if team.pending().next().is_some() { (review::plan(desk, &named)) }
+        @if team.pending().next().is_some() { (review::plan(desk, &named).await?) }
         div.stack #stage {
             section.card.canvas { (team_chart(desk, &named)) }
             div.split {
-                @if can_test || replay.is_some() {
-                    (watch::pane(desk, &named.responder(), replay.as_ref(), can_test.then_some(form)))
+                @if can_test || playback.is_some() {
+                    (watch::pane(desk, &named.responder(), playback.as_ref(), can_test.then_some(form)))
                 } @else {
                     section.card.stack {
                         h2 { "Test & watch" }
@@ -61,7 +63,7 @@ async fn page(desk: &Desk, form: &Form) -> Page {
                         p.muted { @if desk.manages() { "Once a teammate is approved, you can test the team here." } @else { "Choose a run to watch it again." } }
                     }
                 }
-                (watch::recent(desk, url, &recent, replay.as_ref()))
+                (watch::recent(desk, url, &recent, playback.as_ref()))
             }
             (routing::card(desk, &named).await?)
         }
@@ -69,7 +71,7 @@ async fn page(desk: &Desk, form: &Form) -> Page {
     desk.page(named.name, content)
 }
 
-fn rename(desk: &Desk, named: &Named<'_>) -> Markup {
+fn rename(desk: &Desk, named: &Named<'_>) -> Html {
     let form = Form::of(named.team.name.iter().map(|name| ("name", name)));
     html! {
         button.quiet popovertarget="rename" aria-label="Rename team" title="Rename team" { (icon("pencil")) }
@@ -80,7 +82,7 @@ fn rename(desk: &Desk, named: &Named<'_>) -> Markup {
     }
 }
 
-fn warnings(desk: &Desk, named: &Named<'_>) -> Markup {
+fn warnings(desk: &Desk, named: &Named<'_>) -> Html {
     html! {
         @for agent in named.team.members().filter(|agent| !desk.workspace.is_active(agent)) {
             (alert("waiting", html! {
@@ -92,7 +94,7 @@ fn warnings(desk: &Desk, named: &Named<'_>) -> Markup {
     }
 }
 
-fn team_chart(desk: &Desk, named: &Named<'_>) -> Markup {
+fn team_chart(desk: &Desk, named: &Named<'_>) -> Html {
     let off = |agent: &str| html! { @if !desk.workspace.is_active(agent) { (badge("waiting", "Switched off")) } };
     let specialist = |connection: &Connection| {
         let Connection { agent, alias, hint, approved } = connection;

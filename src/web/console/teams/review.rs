@@ -1,6 +1,6 @@
 //! What an admin reads before they approve.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::Named;
 use crate::actions;
@@ -10,6 +10,7 @@ use crate::web::console::Page;
 use crate::web::console::form::Form;
 use crate::web::console::parts::{badge, counted, icon};
 use crate::web::console::visit::Desk;
+use crate::web::error::HttpResult;
 
 pub async fn approve(desk: Desk, form: Form) -> Page {
     let named = Named::in_path(&desk)?;
@@ -17,7 +18,7 @@ pub async fn approve(desk: Desk, form: Form) -> Page {
     desk.report(approved.await, &named.url, "The plan is approved")
 }
 
-pub(super) fn plan(desk: &Desk, named: &Named<'_>) -> Markup {
+pub(super) async fn plan(desk: &Desk, named: &Named<'_>) -> HttpResult<Html> {
     let (team, setup) = (named.team, desk.setup());
     let (lead, limits) = (setup.agent_name(&team.coordinator), team.limits);
     let guardrails = [
@@ -27,7 +28,7 @@ pub(super) fn plan(desk: &Desk, named: &Named<'_>) -> Markup {
         format!("A turn ends within {} seconds and {} tokens.", limits.seconds, grouped(limits.tokens)),
         "If a turn fails, the customer gets the fallback reply and a person is called.".to_owned(),
     ];
-    html! {
+    Ok(html! {
         section.card.review aria-labelledby="review" {
             h2 #review { "Review team plan" }
             div.stack {
@@ -41,6 +42,7 @@ pub(super) fn plan(desk: &Desk, named: &Named<'_>) -> Markup {
             }
             div.stack { h3 { "Guardrails, enforced by code" } ul.guardrails { @for line in guardrails { li { (icon("check")) (line) } } } }
             @if desk.manages() {
+                (super::replays::latest(desk, named).await?)
                 form.actions method="post" action={ (named.url) "/approve" } {
                     input type="hidden" name="revision" value=(team.revision);
                     button.primary { "Approve " (counted(team.pending().count(), "connection")) }
@@ -48,10 +50,10 @@ pub(super) fn plan(desk: &Desk, named: &Named<'_>) -> Markup {
                 }
             } @else { p.muted { "An admin can approve this. A pending connection does nothing until then." } }
         }
-    }
+    })
 }
 
-fn change(name: &str, old: Option<&Connection>, new: &Connection) -> Markup {
+fn change(name: &str, old: Option<&Connection>, new: &Connection) -> Html {
     let line = |label: &str, old: Option<&String>, new: &String| {
         html! {
             p dir="auto" {

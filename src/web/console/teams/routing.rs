@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::Named;
 use crate::actions::team::{self as action, TeamChange};
@@ -24,7 +24,7 @@ pub async fn switch(desk: Desk, form: Form) -> Page {
     desk.report(changed.await, &named.url, if is_on { "Quick routing is on" } else { "Quick routing is off" })
 }
 
-pub(super) async fn card(desk: &Desk, named: &Named<'_>) -> HttpResult<Markup> {
+pub(super) async fn card(desk: &Desk, named: &Named<'_>) -> HttpResult<Html> {
     let words =
         match tokio::time::timeout(PATIENCE, action::agreement(&desk.gateway, &desk.actor, named.key)).await.ok().transpose()? {
             Some(None) => return Ok(html! {}),

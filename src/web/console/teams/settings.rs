@@ -3,7 +3,7 @@
 use maud::html;
 
 use super::Named;
-use crate::actions::team::{self as action, TeamChange};
+use crate::actions::team::{self as action, ReviewerInput, TeamChange};
 use crate::domain::language::{Sentence, english};
 use crate::domain::limits::{Limits, MOST_CONSULTATIONS, MOST_SECONDS};
 use crate::web::console::Page;
@@ -27,6 +27,10 @@ pub async fn show(desk: Desk) -> Page {
     form.set("seconds", team.limits.seconds);
     form.set("fallback_reply", team.fallback_reply.as_deref().unwrap_or_default());
     form.set("hand_off_reply", team.hand_off_reply.as_deref().unwrap_or_default());
+    if let Some(reviewer) = &team.reviewer {
+        form.set("model", &reviewer.model);
+        form.set("policy", &reviewer.policy);
+    }
     page(&desk, &form).await
 }
 
@@ -43,7 +47,13 @@ pub async fn save(desk: Desk, form: Form) -> Page {
             &desk.gateway,
             &desk.actor,
             named.key,
-            TeamChange { fallback_reply, hand_off_reply, limits: Some(limits), ..TeamChange::default() },
+            TeamChange {
+                fallback_reply,
+                hand_off_reply,
+                limits: Some(limits),
+                reviewer: Some(ReviewerInput { model: form.text("model"), policy: form.text("policy") }),
+                ..TeamChange::default()
+            },
         )
         .await
     };
@@ -54,8 +64,9 @@ pub async fn save(desk: Desk, form: Form) -> Page {
 async fn page(desk: &Desk, form: &Form) -> Page {
     let named = Named::in_path(desk)?;
     let lead = desk.setup().agent_name(&named.team.coordinator);
-    let consequence =
-        format!("Its connections and its name are removed. No agent is deleted, and {lead} answers its channels alone.");
+    let consequence = format!(
+        "Its connections, cases and preview links are removed. No agent is deleted, and {lead} answers its channels alone."
+    );
     let content = html! {
         (back(&named.url, named.name))
         (heading("Team settings", "", ""))
@@ -68,6 +79,9 @@ async fn page(desk: &Desk, form: &Form) -> Page {
                 }
                 (form.field("fallback_reply", "Fallback reply").lines(2).optional().placeholder(english(Sentence::Fallback)).help("Sent when a turn fails or runs out."))
                 (form.field("hand_off_reply", "Hand-off reply").lines(2).optional().placeholder(english(Sentence::HandOff)).help("Sent when the coordinator calls a person."))
+                h2 { "Reviewer" }
+                (form.field("model", "Its model").optional().placeholder("PROVIDER/MODEL").help("Another than the coordinator's. It checks each reply, and sends it back up to three times. What it has not approved goes to a person."))
+                (form.field("policy", "Policy").lines(3).optional().placeholder("Never promise a refund or a date."))
                 (form.submit("Save"))
             }
             section.card.stack {

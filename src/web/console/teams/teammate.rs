@@ -52,14 +52,18 @@ async fn page(desk: &Desk, form: &Form) -> Page {
     let eligible =
         setup.agents.iter().filter(|(key, agent)| !agent.voice_only && named.team.members().all(|member| member != *key));
     let eligible: Vec<_> = eligible.map(|(key, agent)| (key, &agent.name)).collect();
-    let is_live = !named.live_on.is_empty();
+    let is_live = !named.live_on.is_empty() && !named.team.protected;
     let remove = stored.zip(name).map(|(it, name)| {
         let action = format!("{}/teammates/{}/remove", named.url, it.agent);
         confirm(
             &action,
             "Remove from team",
             &format!("Remove {name}?"),
-            "It is no longer asked, from the next turn on. The agent stays.",
+            if named.team.protected {
+                "It is no longer asked, once the draft is released. The agent stays."
+            } else {
+                "It is no longer asked, from the next turn on. The agent stays."
+            },
         )
     });
     let content = html! {

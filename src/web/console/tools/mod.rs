@@ -3,7 +3,7 @@
 pub mod server;
 pub mod tool;
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::Page;
 use super::form::Form;
@@ -38,7 +38,7 @@ pub(super) async fn list(desk: Desk) -> Page {
     desk.page("Tools", content)
 }
 
-fn manner(tool: &Tool) -> Markup {
+fn manner(tool: &Tool) -> Html {
     match (tool.changes(), tool.needs_sign_off()) {
         (false, _) => badge("plain", "Only reads"),
         (_, true) => badge("accent", "Needs sign-off"),
@@ -47,7 +47,7 @@ fn manner(tool: &Tool) -> Markup {
 }
 
 /// What was typed is never sent back, not even with an error.
-fn header_fields(form: &Form, stored: Option<&Headers>) -> Markup {
+fn header_fields(form: &Form, stored: Option<&Headers>) -> Html {
     let names = stored.map(|all| Vec::from_iter(all.keys().cloned()).join(", "));
     let help = names.as_ref().map_or("Stored encrypted, and never shown again.".to_owned(), |names| {
         format!("Set: {names}. What you type replaces them all.")

@@ -1,6 +1,6 @@
 //! One MCP server, and the tools that it offers.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::{header_fields, headers, key, manner};
 use crate::actions::tool as action;
@@ -64,7 +64,7 @@ async fn page(desk: &Desk, form: &Form) -> Page {
     desk.page(title, content)
 }
 
-async fn offers(desk: &Desk, server: &str) -> Markup {
+async fn offers(desk: &Desk, server: &str) -> Html {
     let offers = match action::offers(&desk.gateway, &desk.actor, server).await {
         Ok(offers) => offers,
         Err(error) => return alert("failed", sentence(&error.to_string())),

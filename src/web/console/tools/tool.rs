@@ -1,6 +1,6 @@
 //! One tool: its form, and "Try it".
 
-use maud::{Markup, html};
+use maud::{Html, html};
 use serde_json::{Map, Value};
 
 use super::{header_fields, headers, key, manner};
@@ -167,7 +167,7 @@ fn page(desk: &Desk, form: &Form, trial: &Form, tried: Option<Tried>) -> Page {
     desk.page(title, content)
 }
 
-fn trial_card(own: &str, tool: &Tool, trial: &Form, tried: Option<Tried>) -> Markup {
+fn trial_card(own: &str, tool: &Tool, trial: &Form, tried: Option<Tried>) -> Html {
     let names = tool.required().into_iter().chain(tool.bind.keys().cloned());
     let blank =
         Form::of([("arguments", format!("{:#}", Value::from(names.map(|name| (name, "".into())).collect::<Map<_, _>>())))]);

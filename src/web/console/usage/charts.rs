@@ -1,6 +1,6 @@
 //! Charts as SVG, which needs no script and no inline style.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::domain::calendar::date_of;
 use crate::domain::money::Money;
@@ -47,7 +47,7 @@ impl Metric {
     }
 }
 
-pub fn days(report: &Report, metric: &Metric, currency: &str) -> Markup {
+pub fn days(report: &Report, metric: &Metric, currency: &str) -> Html {
     let by_day = report.by(Grouping::Day);
     let most = by_day.values().copied().max_by_key(metric.value).unwrap_or_default();
     html! {
@@ -65,7 +65,7 @@ pub fn days(report: &Report, metric: &Metric, currency: &str) -> Markup {
     }
 }
 
-pub fn bars(mut rows: Vec<(String, Totals)>, metric: &Metric, currency: &str) -> Markup {
+pub fn bars(mut rows: Vec<(String, Totals)>, metric: &Metric, currency: &str) -> Html {
     rows.sort_by_key(|(_, totals)| -(metric.value)(totals));
     let most = rows.first().map(|(_, totals)| *totals).unwrap_or_default();
     html! {

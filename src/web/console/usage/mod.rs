@@ -3,7 +3,7 @@
 pub mod budget;
 mod charts;
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use self::charts::{METRICS, Metric};
 use super::Page;
@@ -12,6 +12,7 @@ use super::visit::Desk;
 use crate::actions;
 use crate::domain::budget::WARNING_PERCENT;
 use crate::domain::calendar::Month;
+use crate::domain::money::Money;
 use crate::domain::plan::Responder;
 use crate::domain::role::Role;
 use crate::domain::text::{duration, grouped};
@@ -58,12 +59,13 @@ pub(super) async fn show(desk: Desk) -> Page {
             (figures(&desk, "All activity", &report.total()))
             (conversations(&report.total()))
             (breakdowns(&desk, &report, metric))
+            (releases(&desk, &report))
         }
     };
     desk.page("Usage", content)
 }
 
-pub fn cap_warning(desk: &Desk, report: &Report) -> Markup {
+pub fn cap_warning(desk: &Desk, report: &Report) -> Html {
     let total = report.total();
     match desk.setup().budget.percent_used(total.tokens, total.cost) {
         100.. => alert("failed", "The monthly cap is met. Customers get the fallback reply, and wait for a person."),
@@ -72,11 +74,11 @@ pub fn cap_warning(desk: &Desk, report: &Report) -> Markup {
     }
 }
 
-fn figure(label: &str, value: String) -> Markup {
+fn figure(label: &str, value: String) -> Html {
     html! { div { dt { (label) } dd { (value) } } }
 }
 
-pub fn figures(desk: &Desk, title: &str, totals: &Totals) -> Markup {
+pub fn figures(desk: &Desk, title: &str, totals: &Totals) -> Html {
     let currency = &desk.setup().budget.currency;
     html! {
         section.card.stack {
@@ -91,7 +93,7 @@ pub fn figures(desk: &Desk, title: &str, totals: &Totals) -> Markup {
     }
 }
 
-fn team_activity(totals: &Totals) -> Markup {
+fn team_activity(totals: &Totals) -> Html {
     html! {
         section.card.stack #team-activity {
             h2 { "Team activity" }
@@ -104,10 +106,33 @@ fn team_activity(totals: &Totals) -> Markup {
     }
 }
 
-fn conversations(totals: &Totals) -> Markup {
-    let share = |part: i64, whole: i64| {
-        (part * 100 + whole / 2).checked_div(whole).map_or("–".to_owned(), |percent| format!("{percent}%"))
-    };
+fn share(part: i64, whole: i64) -> String {
+    (part * 100 + whole / 2).checked_div(whole).map_or("–".to_owned(), |percent| format!("{percent}%"))
+}
+
+/// For each turn, so that a release of one day compares with one of a month.
+fn releases(desk: &Desk, report: &Report) -> Html {
+    let all = report.by_release();
+    html! {
+        @if !all.is_empty() {
+            section.card.stack #releases {
+                h2 { "Customers' turns by release" }
+                table.compared {
+                    tr { td {} th { "Turns" } th { "Hand-offs" } th { "Fallbacks" } th { "Reply time" } th { "Tokens a turn" } th { "Cost a turn" } }
+                    @for ((team, number), it) in all.iter().rev().filter(|(_, it)| it.turns > 0) {
+                        tr {
+                            th { (desk.setup().team_name(team)) " v" (number) }
+                            td { (grouped(it.turns)) } td { (share(it.hand_offs, it.turns)) } td { (share(it.fallbacks, it.turns)) }
+                            td { (duration(it.average_duration_ms)) } td { (grouped(it.tokens / it.turns)) } td { (Money(it.cost.0 / it.turns).rounded()) }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn conversations(totals: &Totals) -> Html {
     html! {
         section.card.stack #conversations {
             h2 { "Conversations that ended" }
@@ -122,7 +147,7 @@ fn conversations(totals: &Totals) -> Markup {
     }
 }
 
-fn cap(desk: &Desk, used: &Totals) -> Markup {
+fn cap(desk: &Desk, used: &Totals) -> Html {
     let budget = &desk.setup().budget;
     let meter = |label: &str, (used, cap): (i64, i64), words: String| {
         html! { label.meter { span.spread { span.muted { (label) } (words) } progress value=(used) max=(cap) {} } }
@@ -137,7 +162,7 @@ fn cap(desk: &Desk, used: &Totals) -> Markup {
     }
 }
 
-fn breakdowns(desk: &Desk, report: &Report, metric: &Metric) -> Markup {
+fn breakdowns(desk: &Desk, report: &Report, metric: &Metric) -> Html {
     let (setup, currency) = (desk.setup(), &desk.setup().budget.currency);
     let name = |grouping, key: &str| match (grouping, key.parse()) {
         (Grouping::Team, Ok(Responder::Team(team))) => setup.team_name(&team).to_owned(),

@@ -20,14 +20,14 @@ pub async fn test(desk: Desk, form: Form) -> Page {
 async fn page(desk: &Desk, form: &Form) -> Page {
     let (key, agent) = agents::named(desk)?;
     let (responder, title) = (Responder::Agent(key.to_owned()), format!("Try {}", agent.name));
-    let replay = super::asked_for(desk, &responder, form).await?;
-    let recent = crate::actions::replay::recent(&desk.gateway, &desk.actor, responder.clone()).await?;
+    let playback = super::asked_for(desk, &responder, form).await?;
+    let recent = crate::actions::playback::recent(&desk.gateway, &desk.actor, responder.clone()).await?;
     let content = html! {
         (back(&desk.url(format!("agents/{key}")), &agent.name))
         (heading(&title, "It answers alone here, from its own instructions and knowledge.", ""))
         div.split #stage {
-            (super::pane(desk, &responder, replay.as_ref(), Some(form)))
-            (super::recent(desk, &super::page_url(desk, &responder), &recent, replay.as_ref()))
+            (super::pane(desk, &responder, playback.as_ref(), Some(form)))
+            (super::recent(desk, &super::page_url(desk, &responder), &recent, playback.as_ref()))
         }
     };
     desk.page(&title, content)

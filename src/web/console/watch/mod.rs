@@ -1,11 +1,11 @@
-//! Test & watch. The server words a turn as events, and one player shows them: live, as a replay, or from a script.
+//! Test & watch. The server words a turn as events, and one player shows them: live, played back, or from a script.
 
 pub mod chat;
 pub mod demo;
 mod timeline;
 
 use actix_web::HttpResponse;
-use maud::{Markup, html};
+use maud::{Html, html};
 
 pub use self::timeline::outcome;
 use self::timeline::{Event, meters};
@@ -14,7 +14,7 @@ use super::form::Form;
 use super::parts::{ago, badge, icon};
 use super::visit::{Desk, redirect};
 use crate::actions;
-use crate::actions::replay::Replay;
+use crate::actions::playback::Playback;
 use crate::domain::plan::Responder;
 use crate::domain::text::duration;
 use crate::store::turn::Run;
@@ -28,10 +28,10 @@ pub async fn start(desk: &Desk, responder: Responder, form: &Form) -> actions::R
 }
 
 /// The run that the address names, or else the form.
-pub async fn asked_for(desk: &Desk, responder: &Responder, form: &Form) -> HttpResult<Option<Replay>> {
+pub async fn asked_for(desk: &Desk, responder: &Responder, form: &Form) -> HttpResult<Option<Playback>> {
     let Some(run) = desk.query("run").or_else(|| form.has("run").then(|| form.text("run"))) else { return Ok(None) };
     let (id, turn) = (run.parse().ok().ok_or_else(HttpError::not_found)?, desk.query("turn").and_then(|turn| turn.parse().ok()));
-    Ok(Some(actions::replay::load(&desk.gateway, &desk.actor, responder, id, turn).await?))
+    Ok(Some(actions::playback::load(&desk.gateway, &desk.actor, responder, id, turn).await?))
 }
 
 /// A turn's events so far, for the player.
@@ -40,8 +40,8 @@ pub(super) async fn events(desk: Desk) -> Page {
     if matches!(responder, Responder::Team(_)) {
         actions::team::check_gates(&desk.setup().gates)?;
     }
-    let replay = asked_for(&desk, &responder, &Form::default()).await?.ok_or_else(HttpError::not_found)?;
-    let events = timeline::of(desk.setup(), &replay).pop().unwrap_or_default();
+    let playback = asked_for(&desk, &responder, &Form::default()).await?.ok_or_else(HttpError::not_found)?;
+    let events = timeline::of(desk.setup(), &playback).pop().unwrap_or_default();
     Ok(HttpResponse::Ok().content_type("text/html; charset=utf-8").body(html! { @for event in events { (event) } }.into_string()))
 }
 
@@ -54,27 +54,35 @@ fn page_url(desk: &Desk, responder: &Responder) -> String {
 }
 
 /// With `form`, it can run a test.
-pub fn pane(desk: &Desk, responder: &Responder, replay: Option<&Replay>, form: Option<&Form>) -> Markup {
+pub fn pane(desk: &Desk, responder: &Responder, playback: Option<&Playback>, form: Option<&Form>) -> Html {
     let (base, is_team) = (base_url(desk, responder), matches!(responder, Responder::Team(_)));
-    let plan = replay.map(|replay| &replay.plan).or_else(|| desk.workspace.plans.get(responder).map(|(_, plan)| plan));
-    let mut earlier = replay.map(|replay| timeline::of(desk.setup(), replay)).unwrap_or_default();
-    let (last, turn) = (earlier.pop().unwrap_or_default(), replay.and_then(|it| it.scenes.last()).map(|it| &it.receipt.turn));
-    let running = replay.zip(turn).filter(|(_, turn)| turn.outcome.is_none());
-    let source = running.map(|(replay, turn)| format!("{base}/events?run={}&turn={}", replay.conversation.id, turn.number));
+    let plan = playback.map(|playback| &playback.plan).or_else(|| desk.workspace.newest_plan(responder).map(|(_, plan)| plan));
+    let mut earlier = playback.map(|playback| timeline::of(desk.setup(), playback)).unwrap_or_default();
+    let (last, turn) = (earlier.pop().unwrap_or_default(), playback.and_then(|it| it.scenes.last()).map(|it| &it.receipt.turn));
+    let running = playback.zip(turn).filter(|(_, turn)| turn.outcome.is_none());
+    let source = running.map(|(playback, turn)| format!("{base}/events?run={}&turn={}", playback.conversation.id, turn.number));
     let elapsed = running.map(|(_, turn)| desk.gateway.clock.now().since(turn.started_at).as_millis());
-    let continued = replay.map(|it| &it.conversation).filter(|it| it.is_test && turn.is_some_and(|turn| turn.number == it.turn));
+    let continued =
+        playback.map(|it| &it.conversation).filter(|it| it.is_test && turn.is_some_and(|turn| turn.number == it.turn));
+    let is_draft = turn.map_or_else(|| plan != desk.workspace.plans.get(responder).map(|(_, live)| live), |turn| turn.of_draft);
     let is_live = desk.query("live").is_some();
     html! {
         section.card.watch aria-labelledby="watch" {
             div.spread {
                 div.actions {
                     h2 #watch { @if is_team { "Test & watch" } @else { "Chat" } }
-                    @if replay.is_some() && !is_live && running.is_none() { (badge("plain", "Replay: no model is called")) }
+                    @if is_draft { (badge("waiting", "Draft")) }
+                    @if playback.is_some() && !is_live && running.is_none() { (badge("plain", "Playback: no model is called")) }
                 }
-                @if replay.is_some() && form.is_some() { a href={ (page_url(desk, responder)) "#stage" } { "New test" } }
+                @if let Some(playback) = playback.filter(|_| form.is_some()) {
+                    div.actions {
+                        @if is_team { a href={ (base) "/case?conversation=" (playback.conversation.id) } { "Save as a case" } }
+                        a href={ (page_url(desk, responder)) "#stage" } { "New test" }
+                    }
+                }
             }
             (meters(plan.map(|plan| plan.limits).unwrap_or_default(), last.last(), is_team))
-            @if replay.is_some() { (log(&earlier, &last, source, elapsed)) }
+            @if playback.is_some() { (log(&earlier, &last, source, elapsed)) }
             @if let Some(form) = form {
                 form.composer method="post" action={ (base) "/tests#stage" } {
                     @if let Some(conversation) = continued { input type="hidden" name="run" value=(conversation.id); }
@@ -85,7 +93,7 @@ pub fn pane(desk: &Desk, responder: &Responder, replay: Option<&Replay>, form: O
                             placeholder=(if continued.is_some() { "Follow up…" } else { "Write as a customer would…" }) { (form.get("text")) }
                         button.primary { (icon("play")) @if is_team { "Run test" } @else { "Send" } }
                     }
-                    @if replay.is_none() { (suggestions(desk, responder)) }
+                    @if playback.is_none() { (suggestions(desk, responder)) }
                     p.caption { "Tests reach no customer. They spend tokens, and are limited to " (desk.gateway.limits.tests_per_minute) " a minute." }
                 }
             }
@@ -93,7 +101,7 @@ pub fn pane(desk: &Desk, responder: &Responder, replay: Option<&Replay>, form: O
     }
 }
 
-fn log(earlier: &[Vec<Event>], last: &[Event], source: Option<String>, elapsed: Option<u128>) -> Markup {
+fn log(earlier: &[Vec<Event>], last: &[Event], source: Option<String>, elapsed: Option<u128>) -> Html {
     html! {
         div.log role="log" aria-label="What happened" tabindex="0" {
             @for events in earlier { ol { @for event in events { (event) } } }
@@ -103,7 +111,7 @@ fn log(earlier: &[Vec<Event>], last: &[Event], source: Option<String>, elapsed: 
 }
 
 /// The first question that each specialist's articles answer.
-fn suggestions(desk: &Desk, responder: &Responder) -> Markup {
+fn suggestions(desk: &Desk, responder: &Responder) -> Html {
     let members = desk
         .workspace
         .plans
@@ -127,12 +135,12 @@ fn suggestions(desk: &Desk, responder: &Responder) -> Markup {
     html! { div.actions.suggestions { @for question in questions.take(3) { button type="button" data-suggest { (question) } } } }
 }
 
-pub fn recent(desk: &Desk, page: &str, runs: &[(Run, Option<String>)], shown: Option<&Replay>) -> Markup {
-    let shown = shown.and_then(|replay| Some((replay.conversation.id, replay.scenes.last()?.receipt.turn.number)));
+pub fn recent(desk: &Desk, page: &str, runs: &[(Run, Option<String>)], shown: Option<&Playback>) -> Html {
+    let shown = shown.and_then(|playback| Some((playback.conversation.id, playback.scenes.last()?.receipt.turn.number)));
     html! {
         section.card.stack.recent {
             h2 { "Recent activity" }
-            @if runs.is_empty() { p.muted { "Tests and customers' turns appear here. Choose one to replay it, with no model call." } }
+            @if runs.is_empty() { p.muted { "Tests and customers' turns appear here. Choose one to play it back, with no model call." } }
             @for (run, asked) in runs {
                 a href={ (page) "?run=" (run.conversation) "&turn=" (run.turn) "#stage" } aria-current=[(shown == Some((run.conversation, run.turn))).then_some("true")] {
                     span.asked dir="auto" { (asked.as_deref().filter(|text| !text.is_empty()).unwrap_or("A turn")) }

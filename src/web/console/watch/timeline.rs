@@ -1,8 +1,8 @@
 //! A turn as a list of events. While the turn runs, the list only grows at its end.
 
-use maud::{Markup, Render, html};
+use maud::{Html, ToHtml, html};
 
-use crate::actions::replay::{Replay, Scene};
+use crate::actions::playback::{Playback, Scene};
 use crate::domain::limits::Limits;
 use crate::domain::plan::Plan;
 use crate::domain::receipt::{Outcome, Ruling, ToolState};
@@ -42,8 +42,8 @@ pub struct Event {
 }
 
 /// One list for each turn.
-pub fn of(setup: &Setup, replay: &Replay) -> Vec<Vec<Event>> {
-    replay.scenes.iter().map(|scene| events(setup, &replay.plan, scene, replay.earlier_consultations)).collect()
+pub fn of(setup: &Setup, playback: &Playback) -> Vec<Vec<Event>> {
+    playback.scenes.iter().map(|scene| events(setup, &playback.plan, scene, playback.earlier_consultations)).collect()
 }
 
 fn events(setup: &Setup, plan: &Plan, Scene { asked, receipt, reply }: &Scene, consultations: usize) -> Vec<Event> {
@@ -92,6 +92,13 @@ fn events(setup: &Setup, plan: &Plan, Scene { asked, receipt, reply }: &Scene, c
                 ..event(kind, &step.agent, title, &used.summary(), reading)
             });
         }
+        if let Some(it) = step.inspection().filter(|_| step.error.is_none()) {
+            let (kind, words) = it.objection.as_ref().map_or((Kind::Note, "The reply can go."), |why| (Kind::Trouble, why));
+            events.push(Event {
+                caption: (!it.approved).then(|| it.reply.clone()),
+                ..event(kind, "", format!("The reviewer {}", it.verdict()), words, reading)
+            });
+        }
         match (step.consultation().and_then(|it| it.note.as_ref()), &step.error) {
             (Some(note), _) => {
                 events.push(event(Kind::Note, &step.agent, format!("Private note from {name}"), note.text(), reading))
@@ -124,10 +131,10 @@ pub fn outcome(outcome: Outcome) -> &'static str {
     }
 }
 
-impl Render for Event {
-    fn render(&self) -> Markup {
+impl ToHtml for Event {
+    fn append_html_to(&self, output: &mut maud::Output) {
         let Reading { consultations, ms, tokens } = self.reading;
-        html! {
+        output.push(html! {
             li data-kind=(self.kind) data-agent=(self.agent) data-consultations=(consultations) data-ms=(ms) data-tokens=(tokens) {
                 span.title { (self.title) }
                 p dir="auto" {
@@ -136,11 +143,11 @@ impl Render for Event {
                 }
                 @if let Some(caption) = &self.caption { span.caption { (caption) } }
             }
-        }
+        });
     }
 }
 
-pub fn meters(limits: Limits, last: Option<&Event>, can_consult: bool) -> Markup {
+pub fn meters(limits: Limits, last: Option<&Event>, can_consult: bool) -> Html {
     let Reading { consultations, ms, tokens } = last.map(|event| event.reading).unwrap_or_default();
     let meter = |key: &str, label: &str, value: usize, shown: String, most: u128, limit: String| {
         html! {
