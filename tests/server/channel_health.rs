@@ -26,7 +26,8 @@ async fn dead_credentials_hold_the_outbox_for_days_until_they_are_mended() {
     app.apply(&meta::workspace("messenger", "").replace("graph-token", "new-token"), &[]).await;
     let mended = || app.graph.calls(SEND).iter().filter(|call| call.headers["authorization"] == "Bearer new-token").count();
     eventually("the held replies", async || mended() == 3).await;
-    assert_eq!((app.troubles("messenger").await, app.model.all_calls().len()), (json!([]), 3));
+    eventually("its health", async || app.troubles("messenger").await == json!([])).await;
+    assert_eq!(app.model.all_calls().len(), 3);
 }
 
 #[tokio::test]

@@ -51,7 +51,7 @@ async fn a_harmful_edit_is_flagged_released_and_rolled_back() {
 
     owner.click("#v1 > button").await;
     owner.click("#v1 form .primary").await;
-    owner.shows("#v3", 1).await;
+    owner.until("all('#v3').length").await;
     assert_eq!(gets(5).await, "You are front.");
     for path in ["teams/support", "usage"] {
         open(path).await;
