@@ -9,6 +9,7 @@ pub mod knowledge;
 pub mod net;
 pub mod providers;
 pub mod runtime;
+pub mod slack;
 pub mod store;
 pub mod tools;
 pub mod web;

@@ -44,7 +44,7 @@ impl RichText {
     }
 
     /// With each link's address after its label, for where a label can't hide one.
-    pub(crate) fn with_addresses(&self) -> Self {
+    pub fn with_addresses(&self) -> Self {
         let mut spelled = Self::default();
         for runs in self.0.chunk_by(|one, other| one.style.link == other.style.link) {
             runs.iter().for_each(|run| spelled.push(&run.text, &Style { link: None, ..run.style.clone() }));

@@ -3,10 +3,11 @@ use std::sync::Arc;
 use super::{Error, Result};
 use crate::domain::id::{PersonId, WorkspaceId};
 use crate::domain::role::Role;
+use crate::domain::room::floor::Asker;
 use crate::gateway::Gateway;
 use crate::gateway::catalog::Workspace;
-use crate::store;
 use crate::store::person::Person;
+use crate::store::{self, Conn};
 
 const OPERATOR: &str = "operator";
 
@@ -45,6 +46,34 @@ impl Actor {
     pub(super) fn of(person: &Person, workspace: WorkspaceId, role: Role) -> Self {
         let name = format!("{} ({})", person.name, person.email);
         Self { workspace, role, id: person.id.to_string(), name, called: person.name.clone(), person: Some(person.id) }
+    }
+
+    /// For a service that has proved an address. None unless it is a member's.
+    pub async fn with_email(gateway: &Gateway, workspace: WorkspaceId, email: &str) -> store::Result<Option<Self>> {
+        let (email, members) =
+            (email.trim().to_lowercase(), gateway.store.read(move |c| store::person::members(c, workspace)).await?);
+        Ok(members.iter().find(|(person, _)| person.email == email).map(|(person, role)| Self::of(person, workspace, *role)))
+    }
+
+    pub fn asker(&self) -> Asker {
+        let Self { role, id, name, called, person, .. } = self.clone();
+        Asker { id, name, called, role, person }
+    }
+
+    /// With no more of a role than they have now.
+    pub(super) async fn asking(
+        gateway: &Gateway,
+        workspace: WorkspaceId,
+        Asker { id, name, called, role, person }: Asker,
+    ) -> Result<Self> {
+        let key = id.clone();
+        let load = move |c: &mut Conn| {
+            let members = store::person::members(c, workspace)?.into_iter().map(|(it, role)| (it.id.to_string(), role));
+            let tokens = store::token::all(c, workspace)?.into_iter().map(|it| (it.id.to_string(), it.role));
+            Ok(members.chain(tokens).find(|(id, _)| *id == key).map(|(_, role)| role))
+        };
+        let today = gateway.store.read(load).await?.ok_or(Error::Forbidden(Role::Agent))?;
+        Ok(Self { workspace, role: role.min(today), id, name: format!("{name}, through an agent"), called, person })
     }
 
     pub(super) fn is_operator(&self) -> bool {

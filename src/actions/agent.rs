@@ -59,3 +59,11 @@ pub async fn delete(gateway: &Arc<Gateway>, actor: &Actor, key: String) -> Resul
     })
     .await
 }
+
+pub(super) async fn instruct(gateway: &Arc<Gateway>, actor: &Actor, key: String, instructions: String) -> Result<()> {
+    edit(gateway, actor, Role::Admin, move |_, setup| {
+        setup.agents.get_mut(&key).ok_or_else(|| missing("agent", &key))?.instructions = instructions;
+        Ok(())
+    })
+    .await
+}

@@ -54,6 +54,9 @@ pub(super) fn merge(tx: &mut Tx<'_>, id: WorkspaceId, setup: &mut Setup, file: F
         let merged = merge_settings(settings, setup.providers.get(&key), Provider::SECRETS, Provider::ADDRESSES);
         setup.providers.insert(key.clone(), merged.map_err(|problem| problem.within("providers", key))?);
     }
+    if file.slack.is_some() {
+        super::slack::put(setup, file.slack)?;
+    }
     if let Some(model) = file.embedding_model {
         let model = (!model.is_empty()).then(|| model.parse()).transpose();
         setup.embedding.model = model.map_err(|why: String| Problem::at("embedding_model", why))?;
@@ -69,6 +72,11 @@ pub(super) fn merge(tx: &mut Tx<'_>, id: WorkspaceId, setup: &mut Setup, file: F
         setup.agents.insert(key, agent);
     }
     for (key, entry) in file.teams {
+        if entry.protected == Some(false) && store::plan::live(tx.c, id)?.contains_key(&Responder::Draft(key.clone())) {
+            return Err(Problem::at("protected", "the team has a draft; release or discard it first")
+                .within("teams", key)
+                .into());
+        }
         let team = merge_team(entry, setup.teams.get(&key), approve).map_err(|problem| problem.within("teams", &key))?;
         setup.teams.insert(key, team);
     }
@@ -138,8 +146,18 @@ fn merge_knowledge(
 }
 
 fn merge_team(entry: TeamEntry, stored: Option<&Team>, approve: bool) -> Result<Team, Problem> {
-    let TeamEntry { name, coordinator, fallback_reply, hand_off_reply, limits, specialists, quick_routing, protected, reviewer } =
-        entry;
+    let TeamEntry {
+        name,
+        coordinator,
+        fallback_reply,
+        hand_off_reply,
+        limits,
+        specialists,
+        quick_routing,
+        protected,
+        reviewer,
+        chat,
+    } = entry;
     let specialists = specialists.into_iter().map(|entry| {
         let alias = entry.alias.unwrap_or_else(|| entry.agent.clone());
         let connection = Connection { agent: entry.agent, alias, hint: entry.hint, approved: false };
@@ -167,6 +185,7 @@ fn merge_team(entry: TeamEntry, stored: Option<&Team>, approve: bool) -> Result<
         reviewer,
         protected,
         release_request,
+        chat: chat.or_else(|| stored.map(|it| it.chat.clone())).unwrap_or_default(),
     })
 }
 

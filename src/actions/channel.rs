@@ -9,8 +9,10 @@ use super::setup::edit;
 use super::{Actor, Error, Result, missing};
 use crate::domain::clock::Timestamp;
 use crate::domain::health::{Side, Trouble};
+use crate::domain::plan::Responder;
 use crate::domain::role::Role;
-use crate::domain::setup::{Channel, new_key};
+use crate::domain::setup::{Channel, Setup, new_key};
+use crate::domain::team::Team;
 use crate::domain::text::storable;
 use crate::gateway::Gateway;
 use crate::store::{self, Conn};
@@ -37,16 +39,29 @@ pub async fn list(gateway: &Gateway, actor: &Actor) -> Result<Vec<Standing>> {
 
 /// Returns the key.
 pub async fn save(gateway: &Arc<Gateway>, actor: &Actor, slot: Slot, entry: ChannelEntry) -> Result<String> {
+    let by = actor.clone();
     edit(gateway, actor, Role::Admin, move |_, setup| {
         let key = match slot {
             Slot::Key(key) => key,
             Slot::New(name) => new_key(&name, &entry.kind, |key| setup.channels.contains_key(key)),
         };
         let channel = merge_channel(entry, setup.channels.get(&key))?;
+        if gets_around_protection(setup, setup.channels.get(&key).map(|old| &old.responder), &channel.responder) {
+            by.acting_as(Role::Owner)?;
+        }
         setup.channels.insert(key.clone(), channel);
         Ok(key)
     })
     .await
+}
+
+/// An agent alone has its newest edits, and no reviewer.
+fn gets_around_protection(setup: &Setup, old: Option<&Responder>, new: &Responder) -> bool {
+    let mut protected = setup.teams.iter().filter(|(_, team)| team.protected);
+    let concerns = |(key, team): (&String, &Team)| {
+        old == Some(&Responder::Team(key.clone())) || team.members().any(|it| *new == Responder::Agent(it.clone()))
+    };
+    old != Some(new) && *new != Responder::People && protected.any(concerns)
 }
 
 pub async fn remove(gateway: &Arc<Gateway>, actor: &Actor, key: String) -> Result<()> {

@@ -33,9 +33,9 @@ pub struct Writing {
 
 /// Checked, and with its files on disk.
 #[derive(Clone)]
-struct Ready {
-    text: String,
-    files: Vec<Attachment>,
+pub(super) struct Ready {
+    pub text: String,
+    pub files: Vec<Attachment>,
     /// With its text.
     template: Option<(Template, String)>,
     seen: Option<i64>,
@@ -146,7 +146,7 @@ async fn filled(channel: Option<&Channel>, mut template: Template) -> Result<(Te
 }
 
 /// The files are erased again if `work` is refused.
-async fn prepared<T>(
+pub(super) async fn prepared<T>(
     gateway: &Gateway,
     workspace: WorkspaceId,
     channel: Option<&Channel>,

@@ -2,6 +2,7 @@ use super::file::{AgentEntry, ChannelEntry, ConnectionEntry, File, TeamEntry};
 use super::team::ReviewerInput;
 use super::{Actor, Error, Result};
 use crate::domain::role::Role;
+use crate::domain::room::chat::TeamChat;
 use crate::domain::setup::{Agent, Channel, Setup};
 use crate::domain::team::{Connection, Team};
 use crate::gateway::Gateway;
@@ -12,11 +13,12 @@ const HEADING: &str = "# Secrets and knowledge are left out. Applying this file 
 pub async fn export(gateway: &Gateway, actor: &Actor) -> Result<String> {
     gateway.refresh().await?;
     let workspace = actor.workspace(gateway, Role::Admin)?;
-    let Setup { providers, agents, teams, channels, toolbox, embedding, .. } = workspace.setup.clone();
+    let Setup { providers, agents, teams, channels, toolbox, embedding, slack, .. } = workspace.setup.clone();
     let file = File {
         workspace: workspace.slug.clone(),
         name: Some(workspace.name.clone()),
         embedding_model: embedding.model.map(Into::into),
+        slack: slack.map(|settings| settings.open),
         mcp: toolbox.servers,
         tools: toolbox.tools,
         providers: providers.into_iter().map(|(key, settings)| (key, settings.open)).collect(),
@@ -42,7 +44,9 @@ fn agent(Agent { name, model, second_model, instructions, active, voice_only, to
 }
 
 fn team(
-    Team { name, coordinator, fallback_reply, hand_off_reply, limits, specialists, quick_routing, protected, reviewer, .. }: Team,
+    Team {
+        name, coordinator, fallback_reply, hand_off_reply, limits, specialists, quick_routing, protected, reviewer, chat, ..
+    }: Team,
 ) -> TeamEntry {
     let entry = |Connection { agent, alias, hint, .. }| ConnectionEntry { agent, alias: Some(alias), hint };
     TeamEntry {
@@ -52,6 +56,7 @@ fn team(
         hand_off_reply,
         quick_routing,
         protected: protected.then_some(true),
+        chat: Some(chat).filter(|chat| *chat != TeamChat::default()),
         reviewer: reviewer.map(|it| ReviewerInput { model: it.model.into(), policy: it.policy }),
         limits,
         specialists: specialists.into_iter().map(entry).collect(),

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use strum::VariantArray;
 
 use super::{Actor, Error, Result, missing};
-use crate::domain::care::{Queue, View};
-use crate::domain::conversation::Conversation;
+use crate::domain::care::{Purpose, Queue, View};
+use crate::domain::conversation::{Audience, Conversation};
 use crate::domain::id::{ConversationId, PersonId, WorkspaceId};
 use crate::domain::message::Message;
 use crate::domain::receipt::Receipt;
@@ -191,6 +191,7 @@ pub async fn colleagues(gateway: &Gateway, actor: &Actor) -> Result<Vec<(PersonI
 pub async fn find(gateway: &Gateway, actor: &Actor, id: ConversationId) -> Result<Conversation> {
     let workspace = actor.acting_as(Role::Agent)?;
     let found = gateway.store.read(move |c| store::conversation::find(c, workspace, id)).await?;
+    let found = found.filter(|it| it.audience == Audience::Customer && it.care.purpose != Purpose::Assisting);
     found.ok_or_else(|| Error::NotFound("such conversation".to_owned()))
 }
 

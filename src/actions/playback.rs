@@ -2,6 +2,7 @@
 
 use super::test::LONGEST;
 use super::{Actor, Error, Result};
+use crate::domain::care::Purpose;
 use crate::domain::conversation::Conversation;
 use crate::domain::id::ConversationId;
 use crate::domain::message::{Author, Message};
@@ -48,6 +49,20 @@ pub async fn recent(gateway: &Gateway, actor: &Actor, responder: Responder) -> R
 
 /// Without `turn`, the conversation's last.
 pub async fn load(gateway: &Gateway, actor: &Actor, of: &Responder, id: ConversationId, turn: Option<i64>) -> Result<Playback> {
+    let playback = load_any(gateway, actor, of, id, turn).await?;
+    (playback.conversation.care.purpose != Purpose::Assisting)
+        .then_some(playback)
+        .ok_or_else(|| Error::NotFound("such run".to_owned()))
+}
+
+/// The assistant's too, which only its own person may see.
+pub(super) async fn load_any(
+    gateway: &Gateway,
+    actor: &Actor,
+    of: &Responder,
+    id: ConversationId,
+    turn: Option<i64>,
+) -> Result<Playback> {
     let (workspace, whose, now) = (actor.acting_as(Role::Agent)?, of.to_string(), gateway.clock.now());
     let load = move |c: &mut Conn| {
         let Some(conversation) = store::conversation::find(c, workspace, id)? else { return Ok(None) };
@@ -67,7 +82,10 @@ pub async fn load(gateway: &Gateway, actor: &Actor, of: &Responder, id: Conversa
     };
     let mut playback = gateway.store.read(load).await?.ok_or_else(|| Error::NotFound("such run".to_owned()))?;
     for Scene { receipt, .. } in &mut playback.scenes {
-        if playback.conversation.is_test && now.since(receipt.turn.started_at) > LONGEST {
+        if playback.conversation.is_test
+            && playback.conversation.care.room.is_none()
+            && now.since(receipt.turn.started_at) > LONGEST
+        {
             receipt.turn.outcome.get_or_insert(Outcome::Cancelled);
         }
         if !actor.is(Role::Admin) {

@@ -18,7 +18,6 @@ use crate::domain::release::{Release, ReleaseRequest};
 use crate::domain::role::Role;
 use crate::domain::setup::{Agent, Setup};
 use crate::domain::team::Team;
-use crate::domain::tool::Tool;
 use crate::gateway::{Gateway, Tx, calls, import, setup};
 use crate::store;
 
@@ -31,6 +30,13 @@ pub struct Proposal {
     pub draft: PlanId,
     #[serde(default)]
     pub note: String,
+}
+
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Reach {
+    /// Go on where that changes other teams or channels too, which share an agent or a tool.
+    pub others: bool,
 }
 
 /// Newest first, each with what it changed. Only admins get that, since it shows tools.
@@ -96,10 +102,10 @@ pub async fn release(gateway: &Arc<Gateway>, actor: &Actor, key: &str, proposal:
 }
 
 /// The team and its agents go back to production. With `seen`, a draft that has changed since is kept.
-pub async fn discard(gateway: &Arc<Gateway>, actor: &Actor, key: &str, seen: Option<PlanId>) -> Result<()> {
+pub async fn discard(gateway: &Arc<Gateway>, actor: &Actor, key: &str, seen: Option<PlanId>, reach: Reach) -> Result<()> {
     change(gateway, actor, key, move |tx, actor, setup, key| {
         let (production, _) = sides(tx, actor, key, seen)?;
-        restore(tx, actor, setup, &production, true)?;
+        restore(tx, actor, (setup, key), &production, true, reach)?;
         let team = team(setup, key)?;
         team.restore(&production);
         team.release_request = None;
@@ -109,7 +115,7 @@ pub async fn discard(gateway: &Arc<Gateway>, actor: &Actor, key: &str, seen: Opt
 }
 
 /// It becomes the next release, whose number is returned. A protected team keeps its edits, as its draft.
-pub async fn roll_back(gateway: &Arc<Gateway>, actor: &Actor, key: &str, number: i64) -> Result<i64> {
+pub async fn roll_back(gateway: &Arc<Gateway>, actor: &Actor, key: &str, number: i64, reach: Reach) -> Result<i64> {
     actor.acting_as(Role::Owner)?;
     change(gateway, actor, key, move |tx, actor, setup, key| {
         let found =
@@ -118,7 +124,8 @@ pub async fn roll_back(gateway: &Arc<Gateway>, actor: &Actor, key: &str, number:
         let (_, plan) =
             found.filter(|(release, _)| release.number == number).ok_or_else(|| missing("release", &number.to_string()))?;
         let is_protected = team(setup, key)?.protected;
-        restore(tx, actor, setup, &plan, !is_protected)?;
+        let plan = setup.toolbox.safeguarded(plan);
+        restore(tx, actor, (setup, key), &plan, !is_protected, reach)?;
         setup.check_runnable(&plan).map_err(|what| Error::Conflict(format!("v{number} needs {what}; bring that back first")))?;
         if !is_protected {
             team(setup, key)?.restore(&plan);
@@ -160,32 +167,37 @@ fn reviewed(tx: &mut Tx<'_>, actor: &Actor, setup: &mut Setup, key: &str, propos
     Ok((draft, note))
 }
 
-/// Puts the plan's agents and tools into the set-up: all of them, or only those that it lacks.
-fn restore(tx: &mut Tx<'_>, actor: &Actor, setup: &mut Setup, plan: &Plan, replaces: bool) -> Result<()> {
+/// Puts the plan's agents and tools into the set-up: all of them, or only those without which it could not run.
+fn restore(
+    tx: &mut Tx<'_>,
+    actor: &Actor,
+    (setup, team): (&mut Setup, &str),
+    plan: &Plan,
+    replaces: bool,
+    reach: Reach,
+) -> Result<()> {
+    let before: HashMap<_, _> = setup.plans().collect();
     for member in plan.members() {
-        for (key, it) in &member.tools {
-            if replaces || !setup.toolbox.tools.contains_key(key) {
-                restore_tool(actor, setup, key, it)?;
-            }
+        for (key, old) in member.tools.iter().filter(|(key, old)| replaces || !setup.toolbox.has(key, old)).collect::<Vec<_>>() {
+            let moved = |_| {
+                Error::Conflict(format!(
+                    "the tool `{key}` has moved to another host, and its credentials stay there; remove those first"
+                ))
+            };
+            tool::put(setup, key, old.clone()).map_err(moved)?;
         }
         if replaces || !setup.agents.contains_key(&member.agent) {
             let knowledge = sources(tx, actor.workspace, setup.agents.get(&member.agent), member)?;
             setup.restore_agent(member, knowledge);
         }
     }
-    Ok(())
-}
-
-/// A sign-off is never waived by going back.
-fn restore_tool(actor: &Actor, setup: &mut Setup, key: &str, old: &Tool) -> Result<()> {
-    let is_waived = setup.toolbox.tools.get(key).is_some_and(Tool::needs_sign_off) && !old.needs_sign_off();
-    if is_waived && !actor.is(Role::Owner) {
-        return Err(Error::Conflict(format!("that would let `{key}` run without sign-off, so only an owner can do it")));
+    let changed = setup.plans().filter(|(other, now)| before.get(other).is_some_and(|was| was != now));
+    match Vec::from_iter(changed.filter_map(|(other, _)| setup.bystander(&other, team))).as_slice() {
+        names @ [_, ..] if !reach.others => {
+            Err(Error::Conflict(format!("that changes {} too; add `?others=true` to go on", names.join(", "))))
+        }
+        _ => Ok(()),
     }
-    let moved = |_| {
-        Error::Conflict(format!("the tool `{key}` has moved to another host, and its credentials stay there; move it back first"))
-    };
-    tool::put(setup, key, old.clone()).map_err(moved)
 }
 
 /// A site or a file that the plan does not have is not read again.

@@ -45,7 +45,7 @@ pub struct Options {
     pub at_once: Option<usize>,
 }
 
-/// It runs as a job, and stops the team's earlier one.
+/// It runs as a job.
 pub async fn start(gateway: &Arc<Gateway>, actor: &Actor, team: &str, options: Options) -> Result<Replay> {
     prepare(gateway, actor, team, options, None, true).await
 }
@@ -167,12 +167,8 @@ async fn prepare(
         if !actor.is_operator() {
             throttle(tx, &format!("tests {id}"), tx.gateway.limits.tests_per_minute, Duration::from_mins(1))?;
         }
-        for (place, earlier) in (1..).zip(store::replay::of_team(tx.c, id, &it.team)?) {
-            if place < KEPT {
-                replay::end(tx.c, id, earlier.id, ReplayState::Stopped)
-            } else {
-                store::replay::remove(tx.c, id, earlier.id)
-            }?;
+        for earlier in store::replay::of_team(tx.c, id, &it.team)?.iter().skip(KEPT - 1) {
+            store::replay::remove(tx.c, id, earlier.id)?;
         }
         it.cases = cases.len();
         store::replay::insert(tx.c, id, &it, &plans)?;

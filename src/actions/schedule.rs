@@ -6,6 +6,7 @@ use crate::domain::id::{RunId, ScheduleId};
 use crate::domain::problem::Problem;
 use crate::domain::receipt::Receipt;
 use crate::domain::role::Role;
+use crate::domain::room::RoomKey;
 use crate::domain::schedule::{Schedule, ScheduleRun};
 use crate::gateway::{Gateway, Tx, schedule};
 use crate::store::schedule::Scheduled;
@@ -13,9 +14,14 @@ use crate::store::{self, Conn};
 
 const MOST_SCHEDULES: usize = 200;
 
+/// Only admins see where results go.
 pub async fn list(gateway: &Gateway, actor: &Actor) -> Result<Vec<Scheduled>> {
-    let workspace = actor.acting_as(Role::Admin)?;
-    Ok(gateway.store.read(move |c| store::schedule::all(c, workspace)).await?)
+    let workspace = actor.acting_as(Role::Agent)?;
+    let mut all = gateway.store.read(move |c| store::schedule::all(c, workspace)).await?;
+    for it in all.iter_mut().filter(|_| !actor.is(Role::Admin)) {
+        (it.schedule.email, it.schedule.webhook_url) = (None, None);
+    }
+    Ok(all)
 }
 
 pub async fn find(gateway: &Gateway, actor: &Actor, id: ScheduleId) -> Result<Scheduled> {
@@ -29,6 +35,14 @@ pub async fn save(gateway: &Arc<Gateway>, actor: &Actor, id: Option<ScheduleId>,
     check_text(gateway, &schedule.instructions)?;
     if !workspace.setup.agents.contains_key(&schedule.agent) {
         return Err(Problem::at("agent", format!("there is no agent `{}`", schedule.agent)).into());
+    }
+    let venue = |key: &RoomKey| workspace.setup.venue(key).filter(|_| !matches!(key, RoomKey::Assistant(_)));
+    match schedule.room.as_ref().map(venue) {
+        Some(None) if !schedule.paused => return Err(Problem::at("room", "there is no such team or agent").into()),
+        Some(Some(venue)) if schedule.as_message && venue.member(&schedule.agent).is_none() => {
+            return Err(Problem::at("agent", "choose a member of that room").into());
+        }
+        _ => {}
     }
     if schedule.email.is_some() && !gateway.can_mail_from(&workspace) {
         return Err(
@@ -51,14 +65,18 @@ pub async fn save(gateway: &Arc<Gateway>, actor: &Actor, id: Option<ScheduleId>,
 }
 
 pub async fn remove(gateway: &Arc<Gateway>, actor: &Actor, id: ScheduleId) -> Result<()> {
+    actor.acting_as(Role::Admin)?;
     change(gateway, actor, id, "Deleted a schedule", move |tx, _| Ok(store::schedule::remove(tx.c, id)?)).await
 }
 
-pub async fn run_now(gateway: &Arc<Gateway>, actor: &Actor, id: ScheduleId) -> Result<ScheduleRun> {
+/// `extra` is added to its instructions, for this run.
+pub async fn run_now(gateway: &Arc<Gateway>, actor: &Actor, id: ScheduleId, extra: &str) -> Result<ScheduleRun> {
+    let extra =
+        Some(extra.trim()).filter(|it| !it.is_empty()).map(|it| check_text(gateway, it).map(|()| it.to_owned())).transpose()?;
     let name = actor.called.clone();
     change(gateway, actor, id, "Ran a schedule", move |tx, it| {
         throttle(tx, &format!("runs {}", it.workspace), tx.gateway.limits.tests_per_minute, Duration::from_mins(1))?;
-        Ok(schedule::queue(tx, &it, tx.now, Some(name))?)
+        Ok(schedule::queue(tx, &it, tx.now, (Some(name), extra))?)
     })
     .await
 }
@@ -71,6 +89,7 @@ pub async fn runs(
     before: Option<RunId>,
     most: usize,
 ) -> Result<Vec<(ScheduleRun, Option<Receipt>)>> {
+    actor.acting_as(Role::Admin)?;
     let workspace = find(gateway, actor, id).await?.workspace;
     let load = move |c: &mut Conn| {
         let runs = store::schedule::runs(c, workspace, id, before, most)?;
@@ -90,7 +109,7 @@ async fn change<T: Send + 'static>(
     deed: &'static str,
     work: impl FnOnce(&mut Tx<'_>, Scheduled) -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    let (workspace, actor) = (actor.acting_as(Role::Admin)?, actor.clone());
+    let (workspace, actor) = (actor.acting_as(Role::Agent)?, actor.clone());
     let change = move |tx: &mut Tx<'_>| {
         let found = store::schedule::lock(tx.c, workspace, id)?.ok_or_else(unknown)?;
         audit::record(tx, &actor, deed, found.schedule.name.clone())?;

@@ -10,6 +10,7 @@ use crate::domain::person;
 use crate::domain::plan::Responder;
 use crate::domain::problem::Problem;
 use crate::domain::role::Role;
+use crate::domain::room::chat::TeamChat;
 use crate::domain::setup::{Gates, Setup, new_key};
 use crate::domain::team::{Connection, Reviewer, Team};
 use crate::gateway::catalog::Workspace;
@@ -28,6 +29,9 @@ pub struct TeamChange {
     pub quick_routing: Option<bool>,
     /// An empty model takes the reviewer away.
     pub reviewer: Option<ReviewerInput>,
+    /// A member, who is to lead. Every connection is then pending.
+    pub coordinator: Option<String>,
+    pub chat: Option<TeamChat>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -83,8 +87,17 @@ pub async fn create(gateway: &Arc<Gateway>, actor: &Actor, coordinator: String, 
 }
 
 pub async fn change(gateway: &Arc<Gateway>, actor: &Actor, key: &str, change: TeamChange) -> Result<()> {
+    let workspace = actor.workspace(gateway, Role::Admin)?;
     edit_one(gateway, actor, key, move |team| {
-        let TeamChange { name, fallback_reply, hand_off_reply, limits, quick_routing, reviewer } = change;
+        let TeamChange { name, fallback_reply, hand_off_reply, limits, quick_routing, reviewer, coordinator, chat } = change;
+        if let Some(chat) = chat {
+            team.chat = chat;
+        }
+        if let Some(agent) = coordinator.filter(|agent| *agent != team.coordinator) {
+            team.connection(&agent).ok_or_else(|| Problem::at("coordinator", "choose a member of the team"))?;
+            let former = workspace.setup.agent_name(&team.coordinator).to_owned();
+            team.hand_the_lead_to(agent, &former);
+        }
         if let Some(reviewer) = reviewer {
             team.reviewer = reviewer.read()?;
         }
@@ -111,23 +124,44 @@ pub async fn agreement(gateway: &Arc<Gateway>, actor: &Actor, key: &str) -> Resu
 
 /// Adds a teammate, or edits its connection. Either is pending.
 pub async fn connect(gateway: &Arc<Gateway>, actor: &Actor, key: &str, agent: String, input: ConnectionInput) -> Result<()> {
-    edit_one(gateway, actor, key, move |team| {
-        let (alias, hint) = (input.alias.trim().to_owned(), input.hint.trim().to_owned());
-        let mut connection = Connection { agent, alias, hint, approved: false };
-        input.approve_revision.map_or(Ok(()), |seen| check_revision(team, seen))?;
-        connection.approved = input.approve_revision.is_some() || team.has_approved(&team.coordinator, &connection);
-        match team.specialists.iter_mut().find(|each| each.agent == connection.agent) {
-            Some(stored) => *stored = connection,
-            None => team.specialists.push(connection),
+    edit_one(gateway, actor, key, move |team| put(team, agent, input)).await
+}
+
+/// As [`connect`], but it leaves an approved connection alone, and never approves.
+pub(super) async fn propose(
+    gateway: &Arc<Gateway>,
+    actor: &Actor,
+    key: &str,
+    agent: String,
+    input: ConnectionInput,
+) -> Result<()> {
+    edit_one(gateway, actor, key, move |team| match team.connection(&agent) {
+        Some(it) if it.approved => {
+            Err(Error::Conflict("this connection is approved, and an edit would take it out of use".to_owned()))
         }
-        Ok(())
+        _ => put(team, agent, ConnectionInput { approve_revision: None, ..input }),
     })
     .await
+}
+
+fn put(team: &mut Team, agent: String, input: ConnectionInput) -> Result<()> {
+    let (alias, hint) = (input.alias.trim().to_owned(), input.hint.trim().to_owned());
+    let mut connection = Connection { agent, alias, hint, approved: false };
+    input.approve_revision.map_or(Ok(()), |seen| check_revision(team, seen))?;
+    connection.approved = input.approve_revision.is_some() || team.has_approved(&team.coordinator, &connection);
+    match team.specialists.iter_mut().find(|each| each.agent == connection.agent) {
+        Some(stored) => *stored = connection,
+        None => team.specialists.push(connection),
+    }
+    Ok(())
 }
 
 /// It needs no approval, since it only takes something away.
 pub async fn disconnect(gateway: &Arc<Gateway>, actor: &Actor, key: &str, agent: String) -> Result<()> {
     edit_one(gateway, actor, key, move |team| {
+        if team.coordinator == agent {
+            return Err(Error::Conflict("the lead can't be removed until another member leads".to_owned()));
+        }
         team.connection(&agent).ok_or_else(|| missing("teammate", &agent))?;
         team.specialists.retain(|connection| connection.agent != agent);
         Ok(())

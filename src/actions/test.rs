@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tokio::task::JoinHandle;
 
-use super::{Actor, Error, Result, check_text, team, throttle};
+use super::{Actor, Error, Result, check_text, missing, team, throttle};
 use crate::domain::care::Purpose;
 use crate::domain::clock::DAY;
 use crate::domain::conversation::Conversation;
@@ -15,6 +15,7 @@ use crate::domain::message::{Author, Message};
 use crate::domain::plan::Responder;
 use crate::domain::receipt::Receipt;
 use crate::domain::role::Role;
+use crate::domain::room::ASSISTANT;
 use crate::domain::text::storable;
 use crate::gateway::catalog::Workspace;
 use crate::gateway::{Gateway, Tx, thread, turn};
@@ -57,6 +58,9 @@ pub(super) async fn start_for(
     earlier: Option<ConversationId>,
     text: String,
 ) -> Result<Started> {
+    if responder == Responder::Agent(ASSISTANT.to_owned()) {
+        return Err(missing("agent", ASSISTANT));
+    }
     let (workspace, tester) = (
         actor.workspace(gateway, Role::Admin)?,
         if actor.is_operator() { Tester::Operator(purpose) } else { Tester::Staff(purpose) },

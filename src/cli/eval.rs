@@ -42,7 +42,9 @@ impl Eval {
             let (read, ignored) =
                 actions::case::read_file(setup, &team, std::fs::read(path).with_context(name)?).await.with_context(name)?;
             // A misspelt column would drop its checks, and the run would pass.
-            ignored.iter().try_for_each(|column| print(&format!("The column `{column}` is not read.\n")))?;
+            if let Some(column) = ignored.iter().find(|column| !column.to_lowercase().starts_with("note")) {
+                bail!("{}: no check reads the column `{column}`; correct its name, or call it `notes`", name());
+            }
             cases = Some(read);
         }
         let replay =
@@ -58,7 +60,7 @@ impl Eval {
             replay.played(),
             replay.cases
         );
-        ensure!(replay.state == ReplayState::Done, "the replay was stopped, by a person or by a newer one");
+        ensure!(replay.state == ReplayState::Done, "the replay was stopped");
         match (replay.count(Finding::Regressed) + replay.count(Finding::Failing), replay.count(Finding::Unjudged)) {
             (0, 0) => Ok(()),
             (0, unjudged) => bail!("no model judged or played {unjudged} of the cases; name one that works with --judge"),

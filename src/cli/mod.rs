@@ -73,6 +73,12 @@ enum Command {
     /// Look after channels
     #[command(subcommand)]
     Channel(ChannelCommand),
+    /// Print the manifest of a Slack app, for Socket Mode
+    SlackManifest {
+        /// For the Events API at this address, which ends in /slack/WORKSPACE
+        #[arg(long, value_name = "URL")]
+        events_url: Option<url::Url>,
+    },
     /// Run one test turn, and print the reply with its receipt
     Ask(ask::Ask),
     /// Replay a team's cases against its draft and production, and fail if any case does
@@ -136,6 +142,7 @@ impl Cli {
         let output = match command {
             Command::Doctor(doctor) => return doctor.run().await,
             Command::Eval(eval) => return eval.run().await,
+            Command::SlackManifest { events_url } => crate::slack::setup::manifest(events_url.as_ref().map(url::Url::as_str)),
             Command::Backup(backup) => backup.run().await?,
             Command::Restore(restore) => restore.run().await?,
             Command::MigrateTo(migration) => migration.run().await?,

@@ -32,7 +32,7 @@ pub struct Server {
     http: ServerHandle,
     running: Running,
     _renewal: Option<AbortOnDropHandle<()>>,
-    _backups: AbortOnDropHandle<()>,
+    _loops: [AbortOnDropHandle<()>; 2],
     _lock: Option<File>,
 }
 
@@ -76,6 +76,7 @@ impl Server {
             sample.and_then(|sample| web::trial::address(&gateway, &sample)).map(|path| base_url(&gateway, address) + &path);
         let owner_link = actions::link::for_first_owner(&gateway).await?.map(|path| base_url(&gateway, address) + &path);
         let backups = AbortOnDropHandle::new(tokio::spawn(backup::daily::run(gateway.clone(), backups)));
+        let slack = AbortOnDropHandle::new(tokio::spawn(crate::slack::socket::run(gateway.clone())));
         let http = http.run();
         let handle = http.handle();
         tokio::spawn(http);
@@ -87,7 +88,7 @@ impl Server {
             http: handle,
             running,
             _renewal: renewal,
-            _backups: backups,
+            _loops: [backups, slack],
             _lock: lock,
         })
     }

@@ -137,6 +137,8 @@ impl Common {
         }
         let store = Store::open(database).await?;
         Ok(Parts {
+            powers: Arc::new(crate::actions::powers::OwnTools),
+            slack: Arc::new(crate::slack::Bridge),
             keys: store.write(move |c| store::installation::open_keys(c, &secret)).await?,
             files: self.files()?,
             net: Net::new(&self.allow_networks.0, trusted)?,

@@ -4,11 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::clock::Timestamp;
 use super::column::named_enum;
-use super::id::PreviewId;
+use super::id::{ConversationId, PreviewId};
 use super::verified::Challenge;
 
 named_enum! {
-    pub enum Queue { NeedsPerson, WithPerson, Automated, Snoozed, Resolved, Test }
+    pub enum Queue { NeedsPerson, WithPerson, Automated, Snoozed, Resolved, Test, Staff }
 }
 
 named_enum! {
@@ -18,9 +18,9 @@ named_enum! {
 }
 
 named_enum! {
-    /// Staff speak in the last two, which have no contact.
+    /// Staff speak in all but the first, which have no contact.
     #[derive(Default)]
-    pub enum Purpose { #[default] Support, Task, Teaching }
+    pub enum Purpose { #[default] Support, Task, Teaching, Room, Assisting }
 }
 
 impl View {
@@ -80,6 +80,9 @@ pub struct Care {
     /// The link through which this test came.
     #[serde(skip_serializing_if = "is_default")]
     pub preview: Option<PreviewId>,
+    /// The room that this is a work thread of.
+    #[serde(skip_serializing_if = "is_default")]
+    pub room: Option<ConversationId>,
     #[serde(skip_serializing_if = "is_default")]
     pub challenge: Option<Challenge>,
     /// By a one-time code, for this conversation alone.

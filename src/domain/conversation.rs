@@ -32,7 +32,7 @@ pub struct Conversation {
     pub id: ConversationId,
     pub workspace: WorkspaceId,
     pub audience: Audience,
-    /// A test has neither a channel nor a contact. Nor has a scheduled task, which is stored as one.
+    /// A test has neither a channel nor a contact. Nor have a scheduled task, a room and its work threads, which are stored as tests.
     pub channel: Option<ChannelId>,
     pub identity: Option<IdentityId>,
     /// Counts this identity's conversations, from 1.
@@ -133,6 +133,7 @@ impl Conversation {
     /// Its queue, and its rank there. The highest comes first: the most urgent, the next to wake, or the newest.
     pub fn place(&self) -> (Queue, i64) {
         match (self.care.snoozed_until, &self.care.call, self.stored_status) {
+            _ if self.audience != Audience::Customer => (Queue::Staff, self.care.updated_at),
             _ if self.is_test => (Queue::Test, self.care.updated_at),
             (Some(until), ..) => (Queue::Snoozed, -until.millis()),
             (None, Some(call), _) => (Queue::NeedsPerson, i64::from(call.urgent) * URGENT_RANK - call.since.millis()),
@@ -149,6 +150,10 @@ impl Conversation {
     /// Whether the team owes an answer and no node works on it.
     pub fn waits(&self) -> bool {
         self.due_at.is_some() && self.node.is_none()
+    }
+
+    pub fn is_owed_a_turn(&self) -> bool {
+        self.last_contact_seq > self.covered_seq || self.care.news > self.care.told.max(self.care.tried)
     }
 
     pub fn next_seq(&mut self) -> i64 {
@@ -359,7 +364,7 @@ impl Conversation {
     fn update_due(&mut self, now: Timestamp) {
         let team_may_speak = matches!(self.stored_status, Status::Automated | Status::NeedsPerson)
             && self.quiet_until.is_none_or(|end| end <= now);
-        if team_may_speak && (self.last_contact_seq > self.covered_seq || self.care.news > self.care.told.max(self.care.tried)) {
+        if team_may_speak && self.is_owed_a_turn() {
             self.due_at.get_or_insert(now);
         } else if self.stored_status == Status::Automated {
             self.ends_at = Some(now + self.idle_time(IDLE_WHILE_AUTOMATED));

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::attachment::FileKey;
 use super::id::{ConversationId, ImportId, ReplayId, ReviewId, RunId};
+use super::slack::SlackTask;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -30,6 +31,13 @@ pub enum Task {
     /// Sends a run's result to its schedule's webhook.
     PostRun(RunId),
     Replay(ReplayId),
+    /// Gives the agents of this room the floor, for as long as the number is its runner's.
+    Speak(ConversationId, u32),
+    Resume {
+        room: ConversationId,
+        work: ConversationId,
+    },
+    Slack(SlackTask),
     /// Takes erased conversations out of the search index.
     Unindex(Vec<ConversationId>),
 }

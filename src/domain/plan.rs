@@ -10,6 +10,7 @@ use super::column::written_as_text;
 use super::knowledge::Shelf;
 use super::language::{Sentence, english};
 use super::limits::Limits;
+use super::room::ASSISTANT;
 use super::setup::Setup;
 use super::team::{Reviewer, Team};
 use super::tool::{ASK_STAFF, MEMORY, Tool};
@@ -27,7 +28,7 @@ pub struct Plan {
     pub hand_off_reply: String,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Member {
     pub agent: String,
     pub model: Model,
@@ -63,7 +64,8 @@ impl Setup {
     /// The plan of every team, and of every agent alone.
     pub fn plans(&self) -> impl Iterator<Item = (Responder, Plan)> {
         let teams = self.teams.iter().filter_map(|(key, team)| Some((Responder::Team(key.clone()), self.team_plan(team)?)));
-        teams.chain(self.agents.keys().filter_map(|key| Some((Responder::Agent(key.clone()), self.lone_plan(key)?))))
+        let agents = self.agents.keys().map(String::as_str).chain([ASSISTANT]);
+        teams.chain(agents.filter_map(|key| Some((Responder::Agent(key.to_owned()), self.lone_plan(key)?))))
     }
 
     pub fn team_plan(&self, team: &Team) -> Option<Plan> {
@@ -99,6 +101,9 @@ impl Setup {
     }
 
     fn member(&self, key: &str) -> Option<Member> {
+        if key == ASSISTANT {
+            return Some(Member { agent: key.to_owned(), model: self.assistant()?.clone(), ..Member::default() });
+        }
         let tool = |key: &String| Some((key.clone(), Tool { headers: None, ..self.toolbox.tools.get(key)?.clone() }));
         self.agents.get(key).map(|agent| Member {
             agent: key.to_owned(),

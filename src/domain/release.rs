@@ -8,7 +8,7 @@ use super::id::PlanId;
 use super::knowledge::Source;
 use super::language::{Sentence, english};
 use super::limits::MOST_SPECIALISTS;
-use super::plan::{Member, Model, Plan, Specialist};
+use super::plan::{Member, Model, Plan, Responder, Specialist};
 use super::setup::{Agent, Setup};
 use super::team::{Connection, Team};
 use super::tool::{ASK_STAFF, MEMORY};
@@ -43,11 +43,19 @@ impl Setup {
         if let Some(member) = plan.members().find(|member| !self.agents.contains_key(&member.agent)) {
             return Err(format!("the agent `{}`", member.agent));
         }
-        let toolbox = &self.toolbox;
-        let stands =
-            |key, tool| toolbox.tools.get(key).is_some_and(|today| toolbox.target(key, today) == toolbox.target(key, tool));
-        let moved = plan.members().flat_map(|member| &member.tools).find(|(key, tool)| !stands(key, tool));
+        let moved = plan.members().flat_map(|member| &member.tools).find(|(key, tool)| !self.toolbox.has(key, tool));
         moved.map_or(Ok(()), |(key, _)| Err(format!("the tool `{key}`, with the method and address that it had")))
+    }
+
+    /// The name of another team than `team`, or of an agent that answers a channel alone.
+    pub fn bystander(&self, other: &Responder, team: &str) -> Option<&str> {
+        match other {
+            Responder::Team(key) => self.teams.get_key_value(key).filter(|_| key != team).map(|(key, _)| self.team_name(key)),
+            Responder::Agent(key) => {
+                self.agents.get(key).filter(|_| !self.live_on(other).is_empty()).map(|agent| agent.name.as_str())
+            }
+            _ => None,
+        }
     }
 
     /// Gives the agent what a plan had of it. Its name and its switch stay.

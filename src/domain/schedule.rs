@@ -14,6 +14,7 @@ use super::hours::WEEKDAYS;
 use super::id::{ConversationId, RunId, ScheduleId};
 use super::person;
 use super::problem::Problem;
+use super::room::RoomKey;
 use super::text::web_address;
 
 /// How many of the coming runs are shown.
@@ -53,6 +54,11 @@ pub struct Schedule {
     /// These two get each result.
     pub email: Option<String>,
     pub webhook_url: Option<String>,
+    /// `team:KEY` or `agent:KEY`. It gets each result too.
+    pub room: Option<RoomKey>,
+    /// The instructions are posted in the room instead, and its members work on them in the open.
+    #[serde(default)]
+    pub as_message: bool,
     #[serde(default)]
     pub paused: bool,
 }
@@ -64,6 +70,8 @@ pub struct ScheduleRun {
     pub due_at: Timestamp,
     /// Who pressed "Run now".
     pub started_by: Option<String>,
+    /// What they added to the instructions.
+    pub extra: Option<String>,
     pub conversation: Option<ConversationId>,
     /// None while it runs.
     pub result: Option<String>,
@@ -109,6 +117,9 @@ impl Schedule {
         }
         if self.instructions.trim().is_empty() {
             return Err(Problem::at("instructions", "say what the agent is to do"));
+        }
+        if self.as_message && (self.room.is_none() || self.email.is_some() || self.webhook_url.is_some()) {
+            return Err(Problem::at("as_message", "a run message needs a room, and has no result to mail or post"));
         }
         self.rhythm.cron()?;
         self.times_after(now).next().ok_or_else(|| Problem::at("cron", "this rule names no time that will come"))?;

@@ -15,6 +15,8 @@ use super::knowledge::{Embedding, Source};
 use super::limits::Limits;
 use super::plan::{Model, Responder};
 use super::problem::Problem;
+use super::room::ASSISTANT;
+use super::slack::SlackApp;
 use super::team::Team;
 use super::tool::{ASK_STAFF, MEMORY, Toolbox};
 
@@ -29,6 +31,8 @@ pub struct Setup {
     pub inbox: Inbox,
     pub toolbox: Toolbox,
     pub embedding: Embedding,
+    pub assistant_model: Option<Model>,
+    pub slack: Option<Settings>,
 }
 
 /// What the operator lets a workspace use.
@@ -180,6 +184,7 @@ impl Setup {
     pub fn check(&self) -> Result<(), Problem> {
         self.budget.check()?;
         self.inbox.check()?;
+        self.slack.as_ref().map(SlackApp::parse).transpose().map_err(|problem| problem.under("slack"))?;
         each("providers", &self.providers, |_, settings| Provider::parse(settings).map(drop))?;
         self.check_embedding().map_err(|why| Problem::at("embedding_model", why))?;
         each("mcp", &self.toolbox.servers, |_, server| server.check())?;
@@ -199,6 +204,7 @@ impl Setup {
         let mut leads = HashMap::new();
         each("teams", &self.teams, |key, team| {
             team.check(&self.agents)?;
+            team.check_chat(self)?;
             team.check_reviewer(self).map_err(|problem| problem.under("reviewer"))?;
             leads.insert(&team.coordinator, key).map_or(Ok(()), |other| {
                 let message =
@@ -217,7 +223,7 @@ impl Setup {
     }
 
     pub fn agent_name<'a>(&'a self, key: &'a str) -> &'a str {
-        self.agents.get(key).map_or(key, |agent| &agent.name)
+        self.agents.get(key).map_or(if key == ASSISTANT { "Assistant" } else { key }, |agent| &agent.name)
     }
 
     pub fn team_name<'a>(&'a self, key: &'a str) -> &'a str {
@@ -227,6 +233,15 @@ impl Setup {
     /// The keys of the channels that it answers.
     pub fn live_on(&self, responder: &Responder) -> Vec<&str> {
         self.channels.iter().filter(|(_, it)| it.active && it.responder == *responder).map(|(key, _)| key.as_str()).collect()
+    }
+
+    /// The assistant's language model: the one that is named, or else the first that an agent has.
+    pub fn assistant(&self) -> Option<&Model> {
+        let usual = || self.agents.values().map(|agent| &agent.model).find(|model| **model != Model::Builtin);
+        self.assistant_model
+            .as_ref()
+            .or_else(usual)
+            .filter(|model| model.provider().is_some_and(|key| self.providers.contains_key(key)))
     }
 
     pub fn leads_a_team(&self, agent: &str) -> bool {

@@ -7,6 +7,7 @@ use super::limits::{Limits, MOST_SPECIALISTS};
 use super::plan::Model;
 use super::problem::Problem;
 use super::release::ReleaseRequest;
+use super::room::chat::TeamChat;
 use super::setup::{Agent, Setup};
 
 const ALIAS_CHARACTERS: usize = 64;
@@ -24,6 +25,7 @@ pub struct Team {
     /// Its edits go into a draft, which only an owner releases.
     pub protected: bool,
     pub release_request: Option<ReleaseRequest>,
+    pub chat: TeamChat,
     pub specialists: Vec<Connection>,
     /// Changes with every edit of the team or of a member.
     pub revision: i64,
@@ -62,6 +64,7 @@ impl Team {
             reviewer: None,
             protected: false,
             release_request: None,
+            chat: TeamChat::default(),
             specialists: Vec::new(),
             revision: 0,
             last_approved: Vec::new(),
@@ -82,6 +85,20 @@ impl Team {
 
     pub fn pending(&self) -> impl Iterator<Item = &Connection> {
         self.specialists.iter().filter(|connection| !connection.approved)
+    }
+
+    /// The former lead becomes a specialist. Approvals were for it, so every connection is pending.
+    pub fn hand_the_lead_to(&mut self, agent: String, former_name: &str) {
+        self.specialists.retain(|connection| connection.agent != agent);
+        let former = std::mem::replace(&mut self.coordinator, agent);
+        self.specialists.push(Connection {
+            alias: former.clone(),
+            agent: former,
+            hint: format!("What {former_name} knows"),
+            approved: false,
+        });
+        self.specialists.iter_mut().for_each(|connection| connection.approved = false);
+        self.last_approved.clear();
     }
 
     pub fn remember_approvals(&mut self) {

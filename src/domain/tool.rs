@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::plan::Plan;
 use super::problem::Problem;
 use super::text::web_address;
 use super::verified::Handle;
@@ -16,7 +17,8 @@ pub const MEMORY: &str = "memory";
 pub const ASK_STAFF: &str = "ask_staff";
 /// As models call them.
 pub const OWN_TOOLS: [&str; 5] = [ASK_STAFF, "remember", "forget", "search_knowledge", "send_code"];
-const RESERVED: [&str; 3] = [MEMORY, "consult", "hand_off"];
+const RESERVED: &[&str] =
+    &[MEMORY, "consult", "hand_off", "update_board", "create_schedule", "list_schedules", "cancel_schedule"];
 /// The sample shop's made-up orders answer at such an address.
 pub const SAMPLE_SCHEME: &str = "sample:";
 const MOST_DEFINITION_BYTES: usize = 16_000;
@@ -104,12 +106,15 @@ impl Tool {
         self.server.is_some() || self.method.unwrap_or_default() != Method::Get
     }
 
-    /// A safeguard acts at once, also where a plan has the tool as it was.
-    pub fn with_safeguards_of(mut self, today: &Self) -> Self {
-        self.changes = Some(self.changes() || today.changes());
-        self.sign_off = self.sign_off.filter(|_| !today.needs_sign_off());
+    /// Going back, or staying in production, never takes a safeguard off.
+    fn keep_safeguards_of(&mut self, today: &Self) {
+        if today.changes() && !self.changes() {
+            self.changes = today.changes.or(Some(true));
+        }
+        if today.needs_sign_off() && !self.needs_sign_off() {
+            self.sign_off = today.sign_off;
+        }
         self.bind.extend(today.bind.clone());
-        self
     }
 
     /// Its parameters, less those that are bound.
@@ -205,6 +210,20 @@ impl Toolbox {
             Some(server) => format!("{} at {}", tool.name.as_deref().unwrap_or(key), server.url),
             None => format!("{} {}", tool.method.unwrap_or_default(), tool.url.as_deref().unwrap_or_default()),
         }
+    }
+
+    /// Whether the tool `key` still goes where `tool` does.
+    pub fn has(&self, key: &str, tool: &Tool) -> bool {
+        self.tools.get(key).is_some_and(|today| self.target(key, today) == self.target(key, tool))
+    }
+
+    /// `plan`, with each safeguard that its tools have today.
+    pub fn safeguarded(&self, mut plan: Plan) -> Plan {
+        let members = plan.specialists.iter_mut().map(|it| &mut it.member).chain([&mut plan.coordinator]);
+        for (key, tool) in members.flat_map(|member| &mut member.tools) {
+            self.tools.get(key).into_iter().for_each(|today| tool.keep_safeguards_of(today));
+        }
+        plan
     }
 
     /// Each tool's and each server's, by a name of its own.

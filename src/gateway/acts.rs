@@ -32,6 +32,7 @@ pub(super) fn act(tx: &mut Tx<'_>, conversation: &mut Conversation, agent: Strin
             let is_trusted = !it.tool.needs_sign_off() && !is_guess;
             (Matter::Call { tool: it.key.clone(), target: it.target.clone(), arguments }, is_trusted)
         }
+        Act::Power(..) => return Ok(failed("That can be done only in a room.")),
         Act::AskStaff(question) => (Matter::Question { question }, false),
         Act::Remember(text) => {
             let author = tx.workspace(conversation)?.setup.agent_name(&agent).to_owned();

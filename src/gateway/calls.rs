@@ -13,6 +13,7 @@ use crate::domain::hours::Door;
 use crate::domain::id::{ConversationId, WorkspaceId};
 use crate::domain::job::{Letter, Task};
 use crate::domain::role::Role;
+use crate::domain::slack::SlackTask;
 use crate::store::{self, Result};
 
 const AT_ONCE: usize = 256;
@@ -57,6 +58,9 @@ fn ring(tx: &mut Tx<'_>, workspace: &Workspace, conversation: &Conversation, cal
     if inbox.webhook_url.is_some() {
         jobs::enqueue(tx, workspace.id, &Task::Hook { conversation: conversation.id, is_reminder })?;
     }
+    if !is_reminder {
+        tell_slack(tx, conversation, SlackTask::Call(conversation.id))?;
+    }
     // Urgent calls and reminders have counts of their own, so that none crowds another out.
     if !may_mail(tx, workspace, &format!("{} {is_reminder}", call.urgent))? {
         return Ok(());
@@ -72,6 +76,12 @@ fn ring(tx: &mut Tx<'_>, workspace: &Workspace, conversation: &Conversation, cal
         mail::enqueue(tx, workspace.id, &Letter { to: person.email, subject: subject.clone(), text: text.clone() })?;
     }
     Ok(())
+}
+
+/// Does nothing unless the team that answers this customer is linked to a channel.
+pub(super) fn tell_slack(tx: &mut Tx<'_>, conversation: &Conversation, task: SlackTask) -> Result<()> {
+    let is_linked = tx.workspace(conversation)?.slack_channel(conversation).is_some();
+    if is_linked { jobs::enqueue(tx, conversation.workspace, &Task::Slack(task)) } else { Ok(()) }
 }
 
 /// Every member of staff may decide, so all are told.

@@ -9,6 +9,7 @@ use super::Gateway;
 use super::channel::Channel;
 use super::indexes::Indexes;
 use super::routing::Routers;
+use crate::domain::conversation::Conversation;
 use crate::domain::id::{ChannelId, PlanId, WorkspaceId};
 use crate::domain::plan::{Model, Plan, Responder};
 use crate::domain::release::Release;
@@ -144,6 +145,12 @@ impl Gateway {
 impl Workspace {
     pub fn channel(&self, id: ChannelId) -> Option<&Arc<Channel>> {
         self.channels.values().find(|channel| channel.id == id)
+    }
+
+    /// That of the team that answers this customer.
+    pub fn slack_channel(&self, conversation: &Conversation) -> Option<&str> {
+        let Responder::Team(key) = &self.channel(conversation.channel?)?.setup.responder else { return None };
+        self.setup.teams.get(key).filter(|_| self.setup.slack.is_some())?.chat.slack_channel.as_deref()
     }
 
     pub fn is_active(&self, agent: &str) -> bool {

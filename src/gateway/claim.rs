@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::above::Errand;
 use super::catalog::Workspace;
 use super::live::News;
 use super::thread::{self, Route};
@@ -37,6 +38,7 @@ pub struct Claimed {
     pub(super) limited_until: Option<Timestamp>,
     pub(super) is_past_cap: bool,
     pub(super) is_asked: bool,
+    pub(super) errand: Option<Errand>,
 }
 
 /// The caller saves the conversation.
@@ -127,6 +129,7 @@ pub fn begin(
         limited_until,
         is_past_cap,
         is_asked: false,
+        errand: None,
     })
 }
 

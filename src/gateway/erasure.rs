@@ -77,7 +77,9 @@ fn erase_older(tx: &mut Tx<'_>, workspace: WorkspaceId, before: Timestamp) -> Re
 fn erase(tx: &mut Tx<'_>, conversation: &Conversation) -> Result<Vec<FileKey>> {
     thread::cancel_turn(tx, conversation)?;
     Route::of(tx, conversation)?.inspect(|route| route.announce(tx));
-    store::erase::conversation(tx.c, conversation.id)
+    let files = store::erase::conversation(tx.c, conversation.id)?;
+    // A work thread's files are its room's.
+    Ok(if conversation.care.room.is_some() { Vec::new() } else { files })
 }
 
 /// The second job is for a crash before the caller's own [`scrub`] has ended.

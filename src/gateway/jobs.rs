@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::slots::Ticket;
-use super::{Gateway, Tx, embedding, erasure, follow_up, import, mail, media, replay, review, schedule, webhook};
+use super::{Gateway, Tx, embedding, erasure, follow_up, import, mail, media, replay, review, room, schedule, webhook};
 use crate::domain::clock::Timestamp;
 use crate::domain::id::{JobId, WorkspaceId};
 use crate::domain::job::Task;
@@ -18,7 +18,7 @@ const MOST_ATTEMPTS: i64 = 32;
 const FIRST_WAIT: Duration = Duration::from_secs(5);
 const LONGEST_WAIT: Duration = Duration::from_secs(60 * 60);
 
-pub(super) enum Finish {
+pub enum Finish {
     Done,
     TryAgain,
 }
@@ -97,6 +97,15 @@ async fn work(gateway: &Arc<Gateway>, job: &Job) -> Result<Finish> {
         Task::PostRun(id) => schedule::post(gateway, job.workspace_id, job.id, id).await,
         Task::Replay(id) => replay::run(gateway, job.workspace_id, id, |_| {}).await.map(|()| Finish::Done),
         Task::Unindex(erased) => erasure::scrub(gateway, erased).await.map(|()| Finish::Done),
+        Task::Speak(id, runner) => room::run(gateway, job.workspace_id, id, runner).await,
+        Task::Resume { room, work } => {
+            let workspace = job.workspace_id;
+            gateway.change(move |tx| room::resume(tx, workspace, room, work)).await.map(|()| Finish::Done)
+        }
+        Task::Slack(task) => match gateway.catalog.get(job.workspace_id) {
+            Some(workspace) => gateway.slack.work(gateway, workspace, task).await,
+            None => Ok(Finish::TryAgain),
+        },
         Task::Erase(keys) => {
             for key in &keys {
                 gateway.files.erase(job.workspace_id, key).await?;

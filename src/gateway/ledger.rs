@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use tokio::sync::oneshot;
 use tokio::time::Instant;
 
+use super::above::Errand;
 use super::acts::{self, Acted, Manner};
 use super::dispatch::report;
 use super::ending::{self, Commit};
@@ -20,6 +21,7 @@ use crate::domain::id::{ConversationId, WorkspaceId};
 use crate::domain::message::Message;
 use crate::domain::receipt::{Step, ToolState};
 use crate::domain::review::WAITS;
+use crate::domain::text::{clip, storable};
 use crate::runtime::{Act, Sink, Suspended};
 use crate::store::{self, Conn, Result};
 
@@ -33,6 +35,7 @@ pub(super) struct Ledger {
     next_position: AtomicUsize,
     findings: Mutex<Findings>,
     manner: Manner,
+    errand: Option<Errand>,
 }
 
 #[derive(Clone, Copy)]
@@ -68,7 +71,22 @@ impl Ledger {
     ) -> Self {
         let claim = Claim { workspace: conversation.workspace, conversation: conversation.id, fence: conversation.fence };
         let (next_position, findings) = (next_position.into(), findings.into());
-        Self { gateway, claim, conversation: conversation.clone().into(), route, patience_ends, next_position, findings, manner }
+        Self {
+            gateway,
+            claim,
+            conversation: conversation.clone().into(),
+            route,
+            patience_ends,
+            next_position,
+            findings,
+            manner,
+            errand: None,
+        }
+    }
+
+    /// In a room, an agent has tools that change Sotto itself.
+    pub fn on(self, errand: Option<Errand>) -> Self {
+        Self { errand, ..self }
     }
 
     /// Stores the reply with its outbox rows, its last step and the last message that it covers.
@@ -129,6 +147,15 @@ impl Sink for Ledger {
     }
 
     async fn act(&self, agent: &str, act: Act) -> Result<(ToolState, String), Suspended> {
+        if let (Act::Power(name, arguments), Some(errand)) = (&act, &self.errand) {
+            let (state, text) = self
+                .gateway
+                .powers
+                .call(&self.gateway, errand, name, arguments.clone())
+                .await
+                .map_or_else(|why| (ToolState::Failed, why), |text| (ToolState::Done, text));
+            return Ok((state, storable(clip(&text, crate::tools::MOST_RESULT_BYTES).into_owned())));
+        }
         let (claim, agent, mut manner) = (self.claim, agent.to_owned(), self.manner);
         let work = move |tx: &mut Tx<'_>| {
             let Some(mut conversation) = claim.lock(tx.c)? else { return Ok(None) };

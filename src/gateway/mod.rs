@@ -1,5 +1,6 @@
 //! A message's path: intake, dispatch, turn, commit and outbox.
 
+pub mod above;
 mod acts;
 mod anonymous;
 pub mod calls;
@@ -26,12 +27,13 @@ mod jobs;
 mod ledger;
 pub mod live;
 pub mod mail;
-mod media;
+pub mod media;
 pub mod metrics;
 mod outbox;
 pub mod replay;
 mod restored;
 pub mod review;
+pub mod room;
 pub mod routing;
 pub mod schedule;
 pub mod search;
@@ -56,6 +58,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use url::Url;
 
+use self::above::{Powers, Slack};
 pub use self::anonymous::subscriber;
 use self::catalog::Catalog;
 pub use self::change::Tx;
@@ -64,8 +67,10 @@ use self::live::Live;
 use self::metrics::Metrics;
 use self::slots::Slots;
 use crate::domain::clock::{Clock, Timestamp};
-use crate::domain::id::NodeId;
+use crate::domain::id::{NodeId, WorkspaceId};
+use crate::domain::job::Task;
 use crate::domain::limits::{MOST_SECONDS, TrafficLimits};
+use crate::domain::slack::SlackTask;
 use crate::domain::vault::{Keys, Signer, Vault};
 use crate::knowledge::read::Reader;
 use crate::net::{Mailer, Net};
@@ -89,6 +94,8 @@ pub struct Parts {
     pub public_url: Option<Url>,
     pub mailer: Option<Mailer>,
     pub reader: Reader,
+    pub powers: Arc<dyn Powers>,
+    pub slack: Arc<dyn Slack>,
 }
 
 pub struct Gateway {
@@ -108,6 +115,8 @@ pub struct Gateway {
     pub stopping: CancellationToken,
     mailer: Option<Mailer>,
     reader: Reader,
+    powers: Arc<dyn Powers>,
+    slack: Arc<dyn Slack>,
     node: NodeId,
     cluster: Cluster,
     /// On PostgreSQL a search would pass over the messages that another batch is indexing.
@@ -131,7 +140,7 @@ pub struct Running {
 impl Gateway {
     /// It can change the database at once, and takes up no waiting work before [`Self::start`].
     pub async fn open(
-        Parts { store, files, keys, net, clock, limits, public_url, mailer, reader }: Parts,
+        Parts { store, files, keys, net, clock, limits, public_url, mailer, reader, powers, slack }: Parts,
     ) -> anyhow::Result<Arc<Self>> {
         let wake = Arc::new(Notify::new());
         Ok(Arc::new(Self {
@@ -159,6 +168,8 @@ impl Gateway {
             public_url,
             mailer,
             reader,
+            powers,
+            slack,
             wake,
         }))
     }
@@ -184,6 +195,11 @@ impl Gateway {
     /// Where a platform reaches this channel, if the gateway's address is known.
     pub fn hook_url(&self, channel: &channel::Channel) -> Option<Url> {
         self.public_url.as_ref()?.join(&channel.hook_path).ok()
+    }
+
+    /// Returns once the task is on disk.
+    pub async fn tell_slack(self: &Arc<Self>, workspace: WorkspaceId, task: SlackTask) -> store::Result<()> {
+        self.change(move |tx| jobs::enqueue(tx, workspace, &Task::Slack(task))).await
     }
 
     pub async fn metrics_text(&self) -> prometheus::Result<String> {

@@ -9,6 +9,7 @@ use crate::domain::message::Delivery;
 use crate::domain::replay::ReplayState;
 use crate::domain::review::{Review, ReviewState};
 use crate::domain::schedule::ScheduleRun;
+use crate::domain::slack::SlackTask;
 use crate::store::{self, Result};
 
 const REASON: &str = "A backup was restored, and this may have been dealt with since it was taken.";
@@ -51,6 +52,9 @@ fn settle(tx: &mut Tx<'_>) -> Result<()> {
                 )?;
             }
             Task::Replay(id) => super::replay::end(tx.c, workspace, id, ReplayState::Stopped)?,
+            Task::Speak(room, _) | Task::Resume { room, .. } | Task::Slack(SlackTask::Mirror(room)) => {
+                super::room::settle_restored(tx, workspace, room, REASON)?
+            }
             _ => {}
         }
     }

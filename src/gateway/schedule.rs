@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::jobs::{self, Finish};
+use super::room::{self, Posting};
 use super::turn::{self, Claimed};
 use super::{Gateway, Tx, mail, webhook};
 use crate::domain::care::Purpose;
@@ -14,7 +15,7 @@ use crate::domain::id::{JobId, RunId, ScheduleId, WorkspaceId};
 use crate::domain::job::{Letter, Task};
 use crate::domain::message::{Author, Message};
 use crate::domain::plan::Responder;
-use crate::domain::receipt::Outcome;
+use crate::domain::room::floor::MOST_QUEUED;
 use crate::domain::schedule::{Schedule, ScheduleRun};
 use crate::store::schedule::Scheduled;
 use crate::store::{self, Result};
@@ -33,15 +34,21 @@ fn fire(tx: &mut Tx<'_>, workspace: WorkspaceId, id: ScheduleId) -> Result<()> {
     let Some(due_at) = it.next_at.filter(|time| *time <= tx.now) else { return Ok(()) };
     it.next_at = it.schedule.times_after(tx.now).next();
     store::schedule::save(tx.c, &it)?;
-    queue(tx, &it, it.schedule.latest(tx.now).map_or(due_at, |latest| latest.max(due_at)), None).map(drop)
+    queue(tx, &it, it.schedule.latest(tx.now).map_or(due_at, |latest| latest.max(due_at)), (None, None)).map(drop)
 }
 
-pub fn queue(tx: &mut Tx<'_>, it: &Scheduled, due_at: Timestamp, started_by: Option<String>) -> Result<ScheduleRun> {
+pub fn queue(
+    tx: &mut Tx<'_>,
+    it: &Scheduled,
+    due_at: Timestamp,
+    (started_by, extra): (Option<String>, Option<String>),
+) -> Result<ScheduleRun> {
     let run = ScheduleRun {
         id: RunId::generate(),
         schedule: it.id,
         due_at,
         started_by,
+        extra,
         conversation: None,
         result: None,
         failed: false,
@@ -69,9 +76,14 @@ fn lock(tx: &mut Tx<'_>, workspace: WorkspaceId, id: RunId) -> Result<Option<(Sc
 /// Returns the turn that is still to run, or else keeps and sends the result.
 fn advance(tx: &mut Tx<'_>, id: WorkspaceId, run: RunId) -> Result<Option<Claimed>> {
     let Some((schedule, mut run)) = lock(tx, id, run)?.filter(|(_, run)| run.result.is_none()) else { return Ok(None) };
+    let task = run.extra.iter().fold(schedule.instructions.clone(), |task, extra| format!("{task}\n\n{extra}"));
+    if schedule.as_message {
+        let result = speak(tx, id, &schedule, &run, task)?;
+        return finish(tx, id, &schedule, run, result).map(|()| None);
+    }
     let earlier = run.conversation.map(|conversation| store::conversation::lock(tx.c, id, conversation)).transpose()?.flatten();
     if let Some(ended) = earlier.as_ref().filter(|conversation| !conversation.turn_open) {
-        let result = result(tx, ended)?;
+        let result = turn::last_answer(tx.c, ended)?;
         return finish(tx, id, &schedule, run, result).map(|()| None);
     }
     let is_new = earlier.is_none();
@@ -85,7 +97,7 @@ fn advance(tx: &mut Tx<'_>, id: WorkspaceId, run: RunId) -> Result<Option<Claime
     if is_new {
         (conversation.care.purpose, run.conversation) = (Purpose::Task, Some(conversation.id));
         store::conversation::insert(tx.c, &conversation)?;
-        let message = Message::new(conversation.contact_wrote(tx.now), Author::Contact, schedule.instructions.clone(), tx.now);
+        let message = Message::new(conversation.contact_wrote(tx.now), Author::Contact, task, tx.now);
         store::message::insert(tx.c, &conversation, &message, None)?;
         store::schedule::save_run(tx.c, id, &run)?;
     }
@@ -94,12 +106,28 @@ fn advance(tx: &mut Tx<'_>, id: WorkspaceId, run: RunId) -> Result<Option<Claime
     store::conversation::save(tx.c, &conversation).map(|()| Some(claimed))
 }
 
-fn result(tx: &mut Tx<'_>, conversation: &Conversation) -> Result<Result<String, String>> {
-    let Some(mut receipt) = store::turn::receipts(tx.c, conversation, None, 1)?.pop() else { return Ok(Err(String::new())) };
-    receipt.hide_errors();
-    let reply = receipt.turn.reply.filter(|_| receipt.turn.outcome == Some(Outcome::Answered));
-    let reply = reply.map(|seq| store::message::get(tx.c, conversation.id, seq)).transpose()?.flatten();
-    Ok(reply.map(|message| message.text).ok_or(receipt.turn.reason.unwrap_or_default()))
+/// Posts in the schedule's room: a run message, which starts its members, or else a result, which starts nobody.
+fn speak(
+    tx: &mut Tx<'_>,
+    workspace: WorkspaceId,
+    schedule: &Schedule,
+    run: &ScheduleRun,
+    text: String,
+) -> Result<Result<String, String>> {
+    let venue = schedule.room.as_ref().and_then(|key| tx.gateway.catalog.get(workspace)?.setup.venue(key));
+    let Some(venue) = venue else { return Ok(Err("Its room is gone.".to_owned())) };
+    let mut room = room::open(tx, workspace, &venue)?;
+    if schedule.as_message && room.floor.queue.len() >= MOST_QUEUED {
+        return Ok(Err("Too many messages wait in its room.".to_owned()));
+    }
+    let starter = run.started_by.as_ref().map(|name| format!(", started by {name}")).unwrap_or_default();
+    let posting = Posting::new(Author::Person, &format!("The schedule “{}”{starter}", schedule.name), text, None);
+    if schedule.as_message {
+        room::ask(tx, &mut room, &venue, posting, None, Some(&schedule.agent))?;
+    } else {
+        room::post(tx, &mut room, posting)?;
+    }
+    room::save(tx, room).map(|()| Ok(format!("Posted in {}.", venue.title)))
 }
 
 fn finish(
@@ -110,7 +138,11 @@ fn finish(
     result: Result<String, String>,
 ) -> Result<()> {
     let (failed, text) = (result.is_err(), result.unwrap_or_else(|why| format!("The task was not done. {why}")));
-    store::schedule::save_run(tx.c, workspace, &ScheduleRun { result: Some(text.clone()), failed, ..run })?;
+    let run = ScheduleRun { result: Some(text.clone()), failed, ..run };
+    store::schedule::save_run(tx.c, workspace, &run)?;
+    if !schedule.as_message && schedule.room.is_some() {
+        drop(speak(tx, workspace, schedule, &run, text.clone())?);
+    }
     if let Some(to) = schedule.email.clone() {
         let subject = format!("{}: {}", schedule.name, schedule.local(run.due_at));
         mail::enqueue_from_workspace(tx, workspace, &Letter { to, subject, text })?;

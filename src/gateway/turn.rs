@@ -10,7 +10,6 @@ use tracing::field::{Empty, display};
 use tracing_opentelemetry::OpenTelemetrySpanExt;
 
 use super::acts::Manner;
-pub use super::claim::{Claimed, begin, begin_draft};
 use super::ending::Commit;
 use super::findings::Findings;
 use super::ledger::{Committed, Ledger};
@@ -23,23 +22,26 @@ use crate::domain::limits::MOST_CRASHES;
 use crate::domain::message::Message;
 use crate::domain::receipt::{Limit, Outcome};
 use crate::runtime::{Case, Draft, Suspended, Turn};
-use crate::store;
+use crate::store::{self, Conn};
+
+pub use super::claim::{Claimed, begin, begin_draft};
 
 /// A reply that comes sooner needs no indicator, and could be overtaken by it.
 const TYPING_AFTER: Duration = Duration::from_millis(300);
 /// A question about a photo often follows the reply to it.
 const PICTURED_HISTORY: usize = 2;
 
-pub(super) async fn run_admitted(gateway: Arc<Gateway>, claimed: Claimed, ticket: Ticket) {
+/// Returns false if the turn was suspended.
+pub(super) async fn run_admitted(gateway: Arc<Gateway>, claimed: Claimed, ticket: Ticket) -> bool {
     let (route, context) = (
         claimed.route.clone().filter(|route| !claimed.workspace.is_muted(route.channel.id)),
         claimed.conversation.context.clone(),
     );
     tokio::select! {
         biased;
-        () = ticket.cancelled.cancelled() => {}
-        _ = run(&gateway, claimed) => {}
-        () = show_typing(&gateway, route, context) => {}
+        () = ticket.cancelled.cancelled() => true,
+        ended = run(&gateway, claimed) => ended.is_ok(),
+        () = show_typing(&gateway, route, context) => false,
     }
 }
 
@@ -71,6 +73,7 @@ async fn work(gateway: &Arc<Gateway>, claimed: Claimed) -> Result<Option<Message
         limited_until,
         is_past_cap,
         is_asked,
+        errand,
     } = claimed;
     let case = with_media(gateway, &conversation, case).await;
     let case = case.inspect_err(|error| tracing::warn!(%error, "attachments could not be loaded")).ok().ok_or(Suspended)?;
@@ -81,9 +84,11 @@ async fn work(gateway: &Arc<Gateway>, claimed: Claimed) -> Result<Option<Message
     (findings.has_knowledge, findings.has_notes) =
         (crew.plan.members().any(|it| !it.knowledge.is_empty()), !case.consultations.is_empty());
     steps.iter().for_each(|step| findings.add(step));
-    let (manner, patience_ends) =
-        (Manner { is_draft: is_asked, is_resumed: crashes > 0 }, start + crew.plan.limits.consulting_time());
-    let ledger = Ledger::new(gateway.clone(), &conversation, route, next_position, patience_ends, findings, manner);
+    let (manner, patience_ends) = (
+        Manner { is_draft: is_asked, is_resumed: crashes > 0 },
+        start + case.limits.unwrap_or(crew.plan.limits).consulting_time(),
+    );
+    let ledger = Ledger::new(gateway.clone(), &conversation, route, next_position, patience_ends, findings, manner).on(errand);
     let commit = async |draft: Draft, may_redraft| {
         let (ending, agent) = (draft.ending.clone(), crew.plan.coordinator.agent.clone());
         let committed = ledger
@@ -123,6 +128,15 @@ async fn work(gateway: &Arc<Gateway>, claimed: Claimed) -> Result<Option<Message
             Committed::Outdated(news) => turn.outdate(news),
         }
     }
+}
+
+/// What the last turn said, or why it gave no answer.
+pub(super) fn last_answer(c: &mut Conn, conversation: &Conversation) -> store::Result<Result<String, String>> {
+    let Some(mut receipt) = store::turn::receipts(c, conversation, None, 1)?.pop() else { return Ok(Err(String::new())) };
+    receipt.hide_errors();
+    let reply = receipt.turn.reply.filter(|_| receipt.turn.outcome == Some(Outcome::Answered));
+    let reply = reply.map(|seq| store::message::get(c, conversation.id, seq)).transpose()?.flatten();
+    Ok(reply.map(|message| message.text).ok_or(receipt.turn.reason.unwrap_or_default()))
 }
 
 async fn with_media(gateway: &Gateway, conversation: &Conversation, mut case: Case) -> store::Result<Case> {

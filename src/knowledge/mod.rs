@@ -5,6 +5,7 @@ pub mod crawl;
 mod examples;
 mod gist;
 mod index;
+pub mod manual;
 mod parts;
 pub mod read;
 mod router;

@@ -23,7 +23,8 @@ pub(super) fn lines(seat: &Seat, case: &Case, uses: &[ToolUse], is_lead: bool) -
 let (why, reply) = (Value::from(it.objection.clone()), Value::from(it.reply.as_str()));
 format!("\n\nA reviewer sent your last reply back, and the customer has not seen it. Write a new one that meets these reasons: {why}\nIt was: {reply}")
 });
-    time.chain(sent_back)
+    time.chain(case.setting.iter().map(|line| format!("\n\n{line}")))
+        .chain(sent_back)
         .chain(in_vain)
         .chain(identity(seat, case))
         .chain(events(case, uses, |review| is_lead || review.agent == seat.agent))

@@ -6,6 +6,7 @@ use serde_json::Value;
 use crate::domain::attachment::{Attachment, MediaKind};
 use crate::domain::care::Purpose;
 use crate::domain::clock::DAY;
+use crate::domain::limits::Limits;
 use crate::domain::memory::Fact;
 use crate::domain::message::{Author, Message};
 use crate::domain::receipt::{Consultation, Inspection, ToolUse};
@@ -13,7 +14,7 @@ use crate::domain::review::Review;
 use crate::domain::verified::Verified;
 use crate::knowledge::is_greeting;
 
-const ONLY_NEWS: &str = "[The customer has written nothing new. Tell them the outcome that they have not heard yet.]";
+const ONLY_NEWS: &str = "[They have written nothing new. Tell them the outcome that they have not heard yet.]";
 
 /// What a turn knows of its conversation. It holds no private note of staff.
 #[derive(Debug, Default)]
@@ -30,7 +31,7 @@ pub struct Case {
     /// A hand-off has called a person, who has not come yet.
     pub is_handed_off: bool,
     pub purpose: Purpose,
-    /// For a scheduled task, in its zone.
+    /// For a scheduled task or a room.
     pub local_time: Option<String>,
     /// Nothing that it does may have an effect.
     pub is_test: bool,
@@ -56,6 +57,12 @@ pub struct Case {
     pub asked_in_vain: Option<String>,
     /// This turn's replies that the reviewer objected to.
     pub sent_back: Vec<Inspection>,
+    /// In a room: those of its team, in place of the plan's.
+    pub limits: Option<Limits>,
+    /// What the agent is told of its room.
+    pub setting: Vec<String>,
+    /// Tools that the sink runs.
+    pub powers: Vec<crate::providers::Tool>,
 }
 
 impl Case {

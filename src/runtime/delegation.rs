@@ -31,7 +31,7 @@ impl Turn<'_> {
     }
 
     fn grant(&mut self, call: &ToolCall, free: &mut usize) -> Result<Ruling, (String, Option<Limit>)> {
-        let limits = self.crew.plan.limits;
+        let limits = self.limits;
         let refusal = |what: &str, limit| (format!("{what} Reply with what you have, or hand off."), Some(limit));
         if self.crew.coordinator.kit.find(&call.name, &self.case).is_some() {
             return Ok(Ruling::Tool(tools::invocation(call)));
@@ -97,7 +97,7 @@ impl Turn<'_> {
         let seat = self.crew.specialist(&question.specialist).map(|(_, seat)| seat);
         let (limit, error) = match (seat, hold) {
             (Some(seat), Some(hold)) => {
-                let caller = Caller::new(seat, self.clock, self.consulting_ends, self.crew.plan.limits.output_tokens());
+                let caller = Caller::new(seat, self.clock, self.consulting_ends, self.limits.output_tokens());
                 return consult(caller, question, &self.case, hold, self.sink).await;
             }
             // Both can happen only in a turn that was resumed.

@@ -20,6 +20,8 @@ pub(super) enum Ability {
     Forget,
     AskStaff,
     SendCode,
+    /// One of the case's own.
+    Power,
 }
 
 #[derive(Clone, Default)]
@@ -91,16 +93,22 @@ impl Kit {
         withheld.map(|(_, tool)| tool.name.as_str()).collect()
     }
 
-    fn allowed<'a>(&'a self, case: &Case) -> impl Iterator<Item = &'a (Ability, Tool)> {
-        self.0.iter().filter(move |(ability, _)| match (ability, case.purpose) {
-            _ if case.is_only_news() => false,
-            // A task reads what tools return, and a customer may have written that.
-            (Ability::Remember | Ability::Forget, purpose) => purpose != Purpose::Task,
-            (_, Purpose::Teaching) => false,
-            (Ability::Own(prepared), _) => prepared.is_offered(&case.verified()),
-            (Ability::Search, _) => true,
-            (Ability::AskStaff, purpose) => purpose == Purpose::Support,
-            (Ability::SendCode, purpose) => purpose == Purpose::Support && case.can_mail && case.verified().email.is_none(),
+    fn allowed<'a, 'b>(&'a self, case: &'b Case) -> impl Iterator<Item = (&'a Ability, &'b Tool)>
+    where
+        'a: 'b,
+    {
+        let all = self.0.iter().map(|(ability, tool)| (ability, tool));
+        all.chain(case.powers.iter().map(|tool| (&Ability::Power, tool))).filter(move |(ability, _)| {
+            match (ability, case.purpose) {
+                _ if case.is_only_news() => false,
+                // A task reads what tools return, and a customer may have written that.
+                (Ability::Remember | Ability::Forget, purpose) => matches!(purpose, Purpose::Support | Purpose::Teaching),
+                (_, Purpose::Teaching) => false,
+                (Ability::Own(prepared), _) => prepared.is_offered(&case.verified()),
+                (Ability::Search | Ability::Power, _) => true,
+                (Ability::AskStaff, purpose) => purpose == Purpose::Support,
+                (Ability::SendCode, purpose) => purpose == Purpose::Support && case.can_mail && case.verified().email.is_none(),
+            }
         })
     }
 

@@ -56,6 +56,8 @@ pub enum Act {
     Remember(String),
     Forget(FactId),
     SendCode(String),
+    /// One of [`Case::powers`], by its name.
+    Power(String, Arguments),
 }
 
 /// The turn can't go on here. Whoever holds the conversation next resumes it from its steps.

@@ -25,6 +25,10 @@ const TO_WORKER: &str =
     "This is a scheduled task from staff, with no customer. Your text is its result. State only what you were told.";
 const TO_PUPIL: &str =
     "A member of staff is telling you about the company. Remember each new fact, forget what it outdates, and confirm briefly.";
+const TO_COLLEAGUE: &str =
+    "You are in a chat with staff, and no customer reads it. Answer the last request. State only what you were told.";
+const TO_ASSISTANT: &str = "You are the assistant in the console of Sotto, a customer-support gateway. Explain it from its docs alone, and set up \
+    agents and teams as you are asked to. Give each specialist one subject. You can't approve anything: say where the person does that.";
 const TO_REVIEWER: &str = "You check a support reply before the customer gets it. It must keep to the policy, and state nothing that the notes, \
     the knowledge and the conversation don't bear out. If it does, answer with the one word APPROVE. If not, say briefly what must change.";
 const NO_CONSULTATIONS: &str = " No specialist can be asked any more: hand off whatever your notes and knowledge don't cover.";
@@ -60,6 +64,8 @@ pub(super) fn coordinator_frame(seat: &Seat, stance: Stance, purpose: Purpose) -
         Purpose::Support => TO_COORDINATOR,
         Purpose::Task => TO_WORKER,
         Purpose::Teaching => TO_PUPIL,
+        Purpose::Room => TO_COLLEAGUE,
+        Purpose::Assisting => TO_ASSISTANT,
     };
     let more = match stance {
         Stance::Usual => "",
@@ -147,15 +153,23 @@ pub(super) fn reviewer_frame(seat: &Seat) -> String {
 }
 
 /// The reply is never shortened, so it is None where that does not fit in `room`.
-pub(super) fn reviewer(seat: &Seat, case: &Case, hits: &[Hit<'_>], reply: &str, room: usize) -> Option<Transcript<'static>> {
+pub(super) fn reviewer(
+    [seat, lead]: [&Seat; 2],
+    last_words: &str,
+    case: &Case,
+    hits: &[Hit<'_>],
+    reply: &str,
+    room: usize,
+) -> Option<Transcript<'static>> {
     let (mut system, reply, question) =
-        (reviewer_frame(seat), format!("\n\nThe reply to check: {}", Value::from(reply)), case.question());
+        (reviewer_frame(seat), format!("\n\nThe reply to check: {}\n\n{last_words}", Value::from(reply)), case.question());
     let mut free = room.checked_sub(Transcript::least(&system, &[]) + MESSAGE_TOKENS + reply.len())?;
     let question = clip_middle(&format!("\nCustomer: {}", Value::from(question)), free / 3).into_owned();
     free -= question.len();
     let notes = Vec::from_iter(case.notes().map(note_line).chain(briefing::events(case, &case.tool_uses, |_| true)));
     add_notes(&mut system, &notes, &mut free);
     add_passages(&mut system, hits, &mut free);
+    system.push_str(&briefing::memory(lead, case, &mut free));
     let earlier = quoted_tail("So far:", &case.history, free.min(RECENT_BYTES));
     let mut transcript = Transcript::new(system, Vec::new().into(), Vec::new());
     transcript.push(Said::User(format!("{earlier}{question}{reply}")));

@@ -10,9 +10,11 @@ use crate::domain::limits::REVIEW_ROUNDS;
 use crate::domain::receipt::{Ending, Inspection, Limit, Outcome, Work};
 use crate::domain::reply::{Note, Reply};
 use crate::domain::text::clip;
-use crate::domain::verdict::opens_with;
+use crate::domain::verdict::{is_only, opens_with};
 use crate::providers::Stop;
 
+const YES: &[&str] = &["approve", "approved"];
+const INSISTING: &str = "Answer either with the one word APPROVE and nothing after it, or only with what must change.";
 const REASON_BYTES: usize = 1_000;
 
 impl Turn<'_> {
@@ -21,14 +23,15 @@ impl Turn<'_> {
         if let Some(step) = draft.step.take() {
             self.record(step).await?;
         }
-        let limits = self.crew.plan.limits;
+        let limits = self.limits;
         let mut caller = Caller::new(seat, self.clock, self.caller.deadline, limits.output_tokens());
         self.release_shares();
-        let mut room = usize::MAX;
+        let (mut room, mut was_unclear) = (usize::MAX, false);
         while self.rounds < REVIEW_ROUNDS && !caller.is_late() {
             let mut hold = self.budget.hold();
             let opening = prompt::reviewer(
-                seat,
+                [seat, &self.crew.coordinator],
+                if was_unclear { INSISTING } else { "" },
                 &self.case,
                 &self.hits.0,
                 draft.reply.text(),
@@ -42,10 +45,13 @@ impl Turn<'_> {
             self.rounds += 1;
             let words = result.as_ref().ok().filter(|it| it.stop == Stop::Finished && it.calls.is_empty());
             let words = words.and_then(|it| Note::from_answer(&it.text).ok());
-            if words.is_none() {
-                step.error.get_or_insert_with(|| "the reviewer gave no verdict".to_owned());
+            // A yes that goes on may hold a condition.
+            let words = words.filter(|it| is_only(it.text(), YES) || !opens_with(it.text(), YES));
+            was_unclear = words.is_none();
+            if was_unclear {
+                step.error.get_or_insert_with(|| "the reviewer gave no clear verdict".to_owned());
             }
-            let approved = words.as_ref().is_some_and(|words| opens_with(words.text(), &["approve", "approved"]));
+            let approved = words.as_ref().is_some_and(|words| is_only(words.text(), YES));
             let objection = words.filter(|_| !approved).map(|words| clip(words.text(), REASON_BYTES).into_owned());
             let inspection = Inspection { reply: draft.reply.text().to_owned(), approved, objection };
             step.work = Work::Inspection(inspection.clone());

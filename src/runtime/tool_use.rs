@@ -85,6 +85,7 @@ impl<'a> Bench<'a> {
                     Deed::Read(tool, arguments)
                 }
             }
+            Ability::Power => Deed::Act(Act::Power(call.name.clone(), call.arguments.clone().ok_or(tools::NO_OBJECT)?)),
             Ability::Search => Deed::Search(text("query")?),
             Ability::Remember => Deed::Act(Act::Remember(fact_text(&text("fact")?)?)),
             Ability::AskStaff => Deed::Act(Act::AskStaff(text("question")?)),

@@ -13,7 +13,7 @@ use super::transcript::{MESSAGE_TOKENS, PICTURE_TOKENS, Transcript};
 use super::{Case, Crew, Draft, Sink, Suspended, briefing, tools};
 use crate::domain::care::Purpose;
 use crate::domain::clock::Clock;
-use crate::domain::limits::{COORDINATOR_CALLS, MOST_PICTURES, REDRAFTS, REVIEW_ROUNDS};
+use crate::domain::limits::{COORDINATOR_CALLS, Limits, MOST_PICTURES, REDRAFTS, REVIEW_ROUNDS};
 use crate::domain::message::Message;
 use crate::domain::receipt::{Ending, Limit, Outcome, Round, Step, Usage, Work};
 use crate::domain::reply::{Reply, Unusable};
@@ -23,6 +23,7 @@ use crate::providers::{Completion, Message as Said, Stop, Tool, ToolCall};
 pub struct Turn<'a> {
     pub(super) crew: &'a Crew,
     pub(super) case: Case,
+    pub(super) limits: Limits,
     pub(super) sink: &'a dyn Sink,
     pub(super) clock: &'a Clock,
     pub(super) consulting_ends: Instant,
@@ -59,7 +60,7 @@ impl<'a> Turn<'a> {
         sink: &'a dyn Sink,
         clock: &'a Clock,
     ) -> Result<Self, Suspended> {
-        let (limits, now) = (crew.plan.limits, clock.instant());
+        let (limits, now) = (case.limits.unwrap_or(crew.plan.limits), clock.instant());
         let budget = Budget::new(limits.tokens, steps.iter().map(|step| step.tokens).sum());
         let used_before = case.consultations_used.saturating_sub(steps.iter().map(Step::granted).sum());
         let is_out = !crew.specialists.is_empty() && used_before >= limits.consultations;
@@ -80,6 +81,7 @@ impl<'a> Turn<'a> {
             redrafts: 0,
             crew,
             case,
+            limits,
             sink,
             clock,
             budget,
@@ -204,7 +206,7 @@ impl<'a> Turn<'a> {
 
     /// Holds what the last call needs, with `coming` more notes. Where that is too much, what is held stays.
     pub(super) fn set_aside(&mut self, coming: usize) -> bool {
-        let limits = self.crew.plan.limits;
+        let limits = self.limits;
         let frame = prompt::coordinator_frame(&self.crew.coordinator, Stance::Last, self.case.purpose).len() + 2 * MESSAGE_TOKENS;
         let question = self.case.question().len().min(limits.tokens / 5);
         let notes = (self.case.notes().count() + coming) * limits.note_tokens();
@@ -244,7 +246,7 @@ impl<'a> Turn<'a> {
 
     /// A new opening, with the notes so far as text, for a call that costs `tokens` at most.
     fn open(&mut self, tokens: usize) -> Option<Transcript<'a>> {
-        let limits = self.crew.plan.limits;
+        let limits = self.limits;
         let all = tokens.checked_sub(limits.output_tokens())?.min(self.most_input);
         // Pictures take half at most, so that instructions, the question and notes fit beside them.
         let pictures = self.case.keep_pictures((all / 2 / PICTURE_TOKENS).min(MOST_PICTURES));
@@ -264,6 +266,7 @@ impl<'a> Turn<'a> {
             return Cow::default();
         }
         let usual = self.crew.tools(self.stance == Stance::Usual && !self.case.is_only_news());
+        let usual = if matches!(self.case.purpose, Purpose::Room | Purpose::Assisting) { &[] } else { usual };
         let own = self.crew.coordinator.kit.offer(&self.case, !self.hits.0.iter().any(|hit| hit.is_close));
         if own.is_empty() { usual.into() } else { usual.iter().cloned().chain(own).collect() }
     }

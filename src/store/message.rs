@@ -7,7 +7,7 @@ use crate::domain::conversation::Conversation;
 use crate::domain::id::{ConversationId, IdentityId};
 use crate::domain::message::{Author, Message};
 
-const MESSAGE: (seq, author, author_id, private, edited_at, verified, text, attachments, created_at) =
+pub(super) const MESSAGE: (seq, author, author_id, private, edited_at, verified, text, attachments, created_at) =
     (seq, author, author_id, private, edited_at, verified, text, attachments, created_at);
 
 /// How a platform knows a message.

@@ -38,6 +38,7 @@ pub mod preview;
 pub mod rate;
 pub mod replay;
 pub mod review;
+pub mod room;
 pub mod saved_reply;
 pub mod schedule;
 mod schema;

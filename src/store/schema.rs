@@ -36,6 +36,9 @@ diesel::table! {
         embedding -> Text,
         toolbox -> Text,
         headers -> Binary,
+        assistant_model -> Nullable<Text>,
+        slack -> Nullable<Text>,
+        slack_secrets -> Nullable<Binary>,
     }
 }
 
@@ -184,6 +187,7 @@ diesel::table! {
         reviewer -> Text,
         protected -> Bool,
         release_request -> Text,
+        chat -> Text,
     }
 }
 
@@ -649,6 +653,28 @@ diesel::table! {
 }
 
 diesel::table! {
+    rooms (conversation_id) {
+        conversation_id -> Binary,
+        workspace_id -> Binary,
+        key -> Nullable<Text>,
+        title -> Text,
+        floor -> Text,
+    }
+}
+
+diesel::table! {
+    posts (conversation_id, seq) {
+        conversation_id -> Binary,
+        seq -> BigInt,
+        workspace_id -> Binary,
+        thread -> BigInt,
+        replies -> BigInt,
+        slack -> Nullable<Text>,
+        extras -> Text,
+    }
+}
+
+diesel::table! {
     migrations (version) {
         version -> BigInt,
     }
@@ -671,3 +697,4 @@ diesel::allow_tables_to_appear_in_same_query!(passages, sources);
 diesel::allow_tables_to_appear_in_same_query!(conversations, reviews);
 diesel::allow_tables_to_appear_in_same_query!(identities, reviews);
 diesel::allow_tables_to_appear_in_same_query!(messages, steps, turns);
+diesel::allow_tables_to_appear_in_same_query!(messages, posts);

@@ -57,6 +57,7 @@ struct TeamRow {
     reviewer: String,
     protected: bool,
     release_request: String,
+    chat: String,
 }
 
 #[derive(Queryable, Insertable, AsChangeset)]
@@ -76,7 +77,7 @@ struct ChannelRow {
 }
 
 #[derive(Queryable, Insertable, AsChangeset)]
-#[diesel(table_name = terms, primary_key(workspace_id))]
+#[diesel(table_name = terms, primary_key(workspace_id), treat_none_as_null = true)]
 struct TermsRow {
     workspace_id: WorkspaceId,
     gates: String,
@@ -85,6 +86,9 @@ struct TermsRow {
     embedding: String,
     toolbox: String,
     headers: Vec<u8>,
+    assistant_model: Option<String>,
+    slack: Option<String>,
+    slack_secrets: Option<Vec<u8>>,
 }
 
 macro_rules! upsert {
@@ -118,6 +122,7 @@ pub fn load(c: &mut Conn, vault: &Vault, workspace: WorkspaceId) -> Result<Setup
             quick_routing: row.quick_routing,
             reviewer: from_str(&row.reviewer)?,
             protected: row.protected,
+            chat: from_str(&row.chat)?,
             release_request: from_str(&row.release_request)?,
         };
         setup.teams.insert(row.key, team);
@@ -131,6 +136,8 @@ pub fn load(c: &mut Conn, vault: &Vault, workspace: WorkspaceId) -> Result<Setup
     if let Some(row) = q!(c, terms::table.find(workspace).get_result::<TermsRow>(c)).optional()? {
         (setup.gates, setup.budget, setup.inbox) = (from_str(&row.gates)?, from_str(&row.budget)?, from_str(&row.inbox)?);
         (setup.embedding, setup.toolbox) = (from_str(&row.embedding)?, from_str(&row.toolbox)?);
+        setup.assistant_model = from_value(row.assistant_model.into())?;
+        setup.slack = row.slack.zip(row.slack_secrets).map(|(settings, secrets)| open(vault, &settings, &secrets)).transpose()?;
         let mut headers: BTreeMap<String, Headers> = from_slice(&vault.open(&row.headers)?)?;
         setup.toolbox.headers_mut().for_each(|(name, place)| *place = headers.remove(&name));
     }
@@ -160,11 +167,15 @@ pub fn save(c: &mut Conn, vault: &Vault, workspace_id: WorkspaceId, before: &Set
     for (_, channel) in before.channels.iter().filter(|(key, _)| !setup.channels.contains_key(*key)) {
         super::channel::remove(c, channel.id)?;
     }
+    let (slack, slack_secrets) = setup.slack.as_ref().map(|settings| seal(vault, settings)).transpose()?.unzip();
     upsert!(
         c,
         terms::table,
         TermsRow {
             workspace_id,
+            assistant_model: setup.assistant_model.take().map(Into::into),
+            slack,
+            slack_secrets,
             gates: to_string(&setup.gates)?,
             budget: to_string(&setup.budget)?,
             inbox: to_string(&setup.inbox)?,
@@ -200,6 +211,7 @@ pub fn save(c: &mut Conn, vault: &Vault, workspace_id: WorkspaceId, before: &Set
             quick_routing: team.quick_routing,
             reviewer: to_string(&team.reviewer)?,
             protected: team.protected,
+            chat: to_string(&team.chat)?,
             release_request: to_string(&team.release_request)?,
         };
         upsert!(c, teams::table, row)?;

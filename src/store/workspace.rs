@@ -50,3 +50,9 @@ pub fn save(c: &mut Conn, workspace: &Workspace) -> Result<()> {
 pub fn get(c: &mut Conn, id: WorkspaceId) -> Result<Workspace> {
     Ok(q!(c, workspaces::table.find(id).get_result(c))?)
 }
+
+/// Puts the making of something that must exist only once in a row.
+pub fn lock(c: &mut Conn, id: WorkspaceId) -> Result<()> {
+    q!(c, workspaces::table.find(id).select(workspaces::id), locked.get_result::<WorkspaceId>(c))?;
+    Ok(())
+}

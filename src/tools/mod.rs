@@ -49,7 +49,6 @@ pub struct Prepared {
 
 impl Prepared {
     pub fn new(key: &str, tool: &Tool, live: &Toolbox, net: &Net) -> Self {
-        let tool = &tool.clone().with_safeguards_of(live.tools.get(key).unwrap_or(tool));
         let (schema, target) = (tool.offered_schema(), live.target(key, tool));
         let route = live.tools.get(key).filter(|today| live.target(key, today) == target).and_then(|today| match &today.server {
             Some(server) => {

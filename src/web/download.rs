@@ -11,7 +11,7 @@ use crate::domain::id::WorkspaceId;
 
 /// Types that no browser runs. A stranger chose the file's type, so any other is not passed on.
 pub(super) const HARMLESS: &[&str] =
-    &["image/jpeg", "image/png", "image/gif", "image/webp", "audio/ogg", "audio/mpeg", "audio/mp4", "video/mp4"];
+    &["image/jpeg", "image/png", "image/gif", "image/webp", "audio/ogg", "audio/mpeg", "audio/mp4", "audio/webm", "video/mp4"];
 
 pub(super) fn routes() -> Vec<Route> {
     vec![Route::get("/files/{token}", by_link)]

@@ -9,6 +9,7 @@ mod health;
 mod hooks;
 mod request;
 mod route;
+mod slack;
 pub mod trial;
 mod upload;
 
@@ -37,9 +38,18 @@ pub struct Site {
 
 /// The busiest come first, since they are tried in order.
 fn table() -> impl Iterator<Item = Route> {
-    [hooks::routes(), chat::routes(), health::routes(), download::routes(), api::routes(), console::routes(), trial::routes()]
-        .into_iter()
-        .flatten()
+    [
+        hooks::routes(),
+        chat::routes(),
+        health::routes(),
+        download::routes(),
+        slack::routes(),
+        api::routes(),
+        console::routes(),
+        trial::routes(),
+    ]
+    .into_iter()
+    .flatten()
 }
 
 /// The method and path of all that is served.

@@ -5,8 +5,21 @@ use std::path::Path;
 
 use crate::support::files;
 
-const LAYERS: &[&str] =
-    &["cli", "web", "actions", "backup", "gateway", "runtime", "providers", "knowledge", "tools", "store", "net", "domain"];
+const LAYERS: &[&str] = &[
+    "cli",
+    "web",
+    "slack",
+    "actions",
+    "backup",
+    "gateway",
+    "runtime",
+    "providers",
+    "knowledge",
+    "tools",
+    "store",
+    "net",
+    "domain",
+];
 
 #[test]
 fn no_layer_imports_from_above() {

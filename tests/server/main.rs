@@ -79,3 +79,8 @@ mod watching;
 mod web_chat;
 mod whatsapp;
 mod workspace_file;
+mod rooms;
+mod room_members;
+mod assistant;
+mod slack;
+mod room_browser;

@@ -59,6 +59,13 @@ async fn customers_keep_production_until_an_owner_releases() {
     let proposal = json!({ "draft": app.draft().await["draft"], "note": "Shorter" });
     assert_eq!(admin.post(&format!("{TEAM}/releases"), proposal.clone()).await.status, 403);
     assert_eq!(admin.call("PUT", &format!("{TEAM}/protection"), json!({ "protected": false })).await.status, 403);
+    assert_eq!(admin.call("PUT", "/channels/web", json!({ "kind": "web", "responder": "agent:front" })).await.status, 403);
+    assert!(
+        app.home
+            .apply("workspace = \"acme\"\n[teams.support]\ncoordinator = \"front\"\nprotected = false", &[])
+            .error()
+            .contains("has a draft")
+    );
     assert_eq!(admin.call("DELETE", TEAM, json!({})).await.status, 409);
     assert_eq!(admin.call("PUT", "/channels/web", json!({ "kind": "web", "responder": "draft:support" })).await.status, 422);
     assert_eq!(app.staff.call("PUT", &format!("{TEAM}/protection"), json!({ "protected": false })).await.status, 409);
@@ -143,7 +150,11 @@ async fn switches_and_safeguards_act_at_once_and_production_keeps_what_it_needs(
         let refused = app.staff.call(method, path, refund(true, "elsewhere")).await;
         assert!(refused.text.contains("its live release needs"), "{refused:?}");
     }
-    assert_eq!(app.staff_as("admin").call("DELETE", &format!("{TEAM}/draft"), json!({})).await.status, 409);
+    app.staff_as("admin").call("DELETE", &format!("{TEAM}/draft"), json!({})).await.ok();
+    app.roll_back(app.releases().await.as_array().unwrap().len() - 2).await;
+    app.model.script("front", [use_tool("refund", json!({}))]);
+    app.ask("Hello").await;
+    assert_eq!((shop.all_calls().len(), column(&app.reviews().await, "tool").len()), (0, 2));
 }
 
 #[tokio::test]
@@ -173,4 +184,21 @@ async fn owners_hear_of_a_request_and_everyone_of_a_release() {
     assert_eq!(recipients().await, ["admin", "agent", "owner"].map(|who| format!("{who}@acme.example: front v2 is live")));
     agent.get("/app/acme").await.says("front v2 is live: Shorter");
     assert!(!agent.get("teams/support/releases").await.says("Shorter").has("brief"));
+}
+
+#[tokio::test]
+async fn going_back_changes_another_team_only_when_told_to_and_passes_a_tools_new_path() {
+    let (app, shop) = TestApp::with_shop().await;
+    let before = usize::try_from(app.staff.get(TEAM).await.ok()["release"].as_u64().unwrap()).unwrap();
+    app.tool("refund", json!({ "method": "POST", "url": format!("{}/v2", shop.url) })).await;
+    app.staff.call("PUT", &format!("{TEAM}/protection"), json!({ "protected": true })).await.ok();
+    app.roll_back(before).await;
+    assert!(app.home.export().contains("/refunds"));
+
+    app.staff.post("/teams", json!({ "coordinator": "billing", "name": "Sales" })).await.ok();
+    app.instruct("billing", "New words.").await;
+    assert!(app.staff.call("DELETE", &format!("{TEAM}/draft"), json!({})).await.text.contains("changes Sales too"));
+    app.person("admin").await.get("teams/support/releases").await.says("that it shares with Sales");
+    app.staff.call("DELETE", &format!("{TEAM}/draft?others=true"), json!({})).await.ok();
+    assert!(!app.home.export().contains("New words."));
 }

@@ -165,6 +165,10 @@ async fn eval_passes_the_sample_shop_and_fails_a_harmful_file_with_junit() {
         "name,message,present,criterion\n<Late> & lost,My parcel is late,tracking,\nJudged,Hello,,It is kind\n",
     );
     assert!(home.run(&["eval", "--cases", "cases.csv"]).error().contains("no model judged or played 1"));
+    home.write("other.csv", "message,absnet\nHello,free\n");
+    assert!(home.run(&["eval", "--cases", "other.csv"]).error().contains("`absnet`"));
+    home.write("other.csv", "message,absent,notes\nHello,free,\nHello,cheap,Why\n");
+    assert!(home.run(&["eval", "--cases", "other.csv"]).ok().contains("2 same"));
     let team = "[teams.support]\ncoordinator = \"front\"\nprotected = true\n";
     home.apply(format!("workspace = \"shop\"\n{team}"), &[]).ok();
     let run = home.run(&["eval", "--cases", "cases.csv", "--junit", "out.xml"]);

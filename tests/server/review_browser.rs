@@ -56,7 +56,8 @@ async fn the_pages_for_knowledge_tools_memory_and_schedules_work_and_look_right(
     }
     staff.fill(&[("Name", "Morning check"), ("Agent", "shipping"), ("Task", "Where is order 1003?")]).await;
     staff.go("Save").await;
-    staff.go("Run now").await;
+    staff.click("[popovertarget$=run]").await;
+    staff.go("Start").await;
     assert!(staff.shows("#results .words", 1).await[0].ends_with("is being packed."));
     staff.inspect("schedule").await;
     assert_eq!(*staff.complaints.lock(), [""; 0]);

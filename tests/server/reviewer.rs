@@ -17,18 +17,28 @@ async fn kept_draft(app: &TestApp) -> Value {
 #[tokio::test]
 async fn it_sees_the_policy_and_the_notes_and_sends_a_reply_back_with_reasons() {
     let app = app().await;
+    app.give("front", &["memory"]).await;
+    app.staff.post("/memory", json!({ "text": "Closed on Monday." })).await.ok();
     app.model.script("front", [consult(&["billing"]), say("You get it today."), say("We are looking into it.")]);
-    app.model.script("checker", [say("Approve it only without the date."), say("<think>Fine.</think>**APPROVE**")]);
+    app.model.script(
+        "checker",
+        [say("Only without the date."), say("APPROVE\nunless it is late."), say("<think>Fine.</think>**APPROVE**")],
+    );
     assert_eq!(app.ask("Where is my refund?").await, ["We are looking into it."]);
     let first = &app.model.calls("checker")[0];
     assert!(
-        ["Promise nothing.", "Words of billing.", "Where is my refund?", "You get it today."].iter().all(|it| first.mentions(it))
+        ["Promise nothing.", "Closed on Monday.", "Words of billing.", "Where is my refund?", "You get it today."]
+            .iter()
+            .all(|it| first.mentions(it))
             && first.tools().is_empty()
     );
     assert!(
         app.model.calls("front")[2].mentions("without the date") && app.model.calls("front")[2].mentions("Words of billing.")
     );
-    assert_eq!(column(&app.staff.receipt().await["steps"], "kind")[2..], ["compose", "inspection", "compose", "inspection"]);
+    assert_eq!(
+        column(&app.staff.receipt().await["steps"], "kind")[2..],
+        ["compose", "inspection", "compose", "inspection", "inspection"]
+    );
 }
 
 #[tokio::test]

@@ -6,6 +6,7 @@ use crate::domain::case::{Expected, TestCase};
 use crate::domain::problem::Problem;
 use crate::domain::setup::Setup;
 use crate::domain::table::{Columns, Row, Table};
+use crate::domain::text::clip;
 use crate::domain::verified::Verified;
 
 const COLUMNS: Columns<11> = Columns {
@@ -31,7 +32,11 @@ pub async fn read_file(setup: &Setup, team: &str, file: Vec<u8>) -> Result<(Vec<
     let (Table { rows, ignored, .. }, mut cases) = (read(&COLUMNS, file).await?, Vec::<TestCase>::new());
     super::check_count(rows.len())?;
     for row @ (line, _) in rows {
-        let case = case(row).and_then(|case| super::checked(setup, team, case)).map_err(|problem| at(line, problem))?;
+        let is_named = row.1.first().is_some_and(|name| !name.is_empty());
+        let mut case = case(row).and_then(|case| super::checked(setup, team, case)).map_err(|problem| at(line, problem))?;
+        if !is_named && cases.iter().any(|other| other.name == case.name && *other != case) {
+            case.name = format!("{} (line {line})", clip(&case.name, 80));
+        }
         match cases.iter().find(|other| other.name == case.name) {
             Some(other) if *other != case => {
                 return Err(at(line, "an earlier row has this name; give each case its own, in a column `name`"));

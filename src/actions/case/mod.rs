@@ -9,6 +9,7 @@ pub use self::file::read_file;
 use super::import::Imported;
 use super::team::named;
 use super::{Actor, Error, Result, audit, missing};
+use crate::domain::care::Purpose;
 use crate::domain::case::{self, Expected, MOST_CASES, MOST_TURNS, TestCase};
 use crate::domain::conversation::{Audience, Conversation};
 use crate::domain::id::{CaseId, ConversationId};
@@ -49,7 +50,8 @@ pub async fn find(gateway: &Gateway, actor: &Actor, team: &str, id: CaseId) -> R
 pub async fn from_conversation(gateway: &Arc<Gateway>, actor: &Actor, team: &str, id: ConversationId) -> Result<TestCase> {
     let (workspace, team) = (named(gateway, actor, Role::Admin, team)?, team.to_owned());
     let load = move |c: &mut Conn| {
-        let found = store::conversation::find(c, workspace.id, id)?.filter(|it| it.audience == Audience::Customer);
+        let found = store::conversation::find(c, workspace.id, id)?
+            .filter(|it| it.audience == Audience::Customer && it.care.purpose == Purpose::Support);
         let Some(conversation) = found else { return Ok(None) };
         let Some(mut case) = recorded(c, &workspace, &conversation)? else { return Ok(None) };
         let receipts = store::turn::receipts(c, &conversation, Some(store::big(case.messages.len()) + 1), MOST_TURNS)?;

@@ -18,7 +18,9 @@ use super::team::ReviewerInput;
 use crate::domain::limits::Limits;
 use crate::domain::plan::{Model, Responder};
 use crate::domain::problem::Problem;
+use crate::domain::room::chat::TeamChat;
 use crate::domain::setup::{Channel, Provider, check_key};
+use crate::domain::slack::SlackApp;
 use crate::domain::tool::{Server, Tool};
 use crate::knowledge::read::Document;
 
@@ -29,6 +31,7 @@ pub struct File {
     pub name: Option<String>,
     /// Without the key, the stored one stays. An empty one names none.
     pub embedding_model: Option<String>,
+    pub slack: Option<Map<String, Value>>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub providers: BTreeMap<String, Map<String, Value>>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -74,6 +77,8 @@ pub struct TeamEntry {
     /// Without the key, it stays as it is. So does the reviewer, which an empty model takes away.
     pub protected: Option<bool>,
     pub reviewer: Option<ReviewerInput>,
+    /// Without the key, it stays as it is.
+    pub chat: Option<TeamChat>,
     #[serde(default)]
     pub limits: Limits,
     #[serde(default)]
@@ -132,6 +137,9 @@ impl File {
         check_key(&file.workspace).map_err(|message| Problem::at("workspace", message))?;
         for (key, settings) in &mut file.providers {
             resolve_env(settings, Provider::SECRETS, surroundings).map_err(|problem| problem.within("providers", key))?;
+        }
+        if let Some(settings) = &mut file.slack {
+            resolve_env(settings, SlackApp::SECRETS, surroundings).map_err(|problem| problem.under("slack"))?;
         }
         for (key, channel) in &mut file.channels {
             let resolved =

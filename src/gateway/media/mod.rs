@@ -9,6 +9,7 @@ use bytes::Bytes;
 use channels::{Download, File, SendError};
 use url::Url;
 
+use super::catalog::Workspace;
 use super::channel::Channel;
 use super::jobs::{self, Finish};
 use super::{Gateway, Tx};
@@ -35,16 +36,13 @@ pub(super) async fn prepare(gateway: &Arc<Gateway>, workspace: WorkspaceId, task
     let mut finish = Finish::Done;
     (attachment.is_pending, attachment.problem) = (false, None);
     match fetch(gateway, &channel, &task, &mut attachment).await? {
-        Ok(bytes) if attachment.kind == MediaKind::Image => match picture::shrink(bytes).await {
-            Ok(small) => {
-                gateway.files.put(workspace, &task.file.picture(), small.into()).await?;
-                attachment.has_picture = true;
-            }
-            Err(error) => attachment.problem = Some(format!("No model is shown it: {error}")),
-        },
+        Ok(bytes) if attachment.kind == MediaKind::Image => shrink(gateway, workspace, bytes, &mut attachment).await?,
         // Also during a take-over, since the team may get it back. A flood past a rate limit costs nothing.
         Ok(bytes) if attachment.kind == MediaKind::Audio && message.author == Author::Contact && !is_limited => {
-            transcribe(gateway, &channel, bytes, &mut attachment).await;
+            if let Some(workspace) = gateway.catalog.get(workspace) {
+                let model = workspace.plans.get(&channel.setup.responder).map(|(_, plan)| &plan.coordinator.model);
+                transcribe(gateway, &workspace, model, bytes, &mut attachment).await;
+            }
         }
         Ok(_) => {}
         Err(error) => {
@@ -77,24 +75,40 @@ async fn fetch(
     Ok(Ok(bytes))
 }
 
-async fn transcribe(gateway: &Gateway, channel: &Channel, audio: Bytes, attachment: &mut Attachment) {
-    let Some((provider, model)) = coordinator_provider(gateway, channel) else { return };
-    match providers::transcribe(provider, &model, &gateway.net, audio, attachment.mime.as_deref()).await {
+/// For files that staff have just stored. `model` is that of whoever is to hear a voice note.
+pub async fn make_ready(gateway: &Gateway, workspace: &Workspace, model: Option<&Model>, files: &mut [Attachment]) -> Result<()> {
+    for file in files.iter_mut().filter(|file| matches!(file.kind, MediaKind::Image | MediaKind::Audio)) {
+        match gateway.files.get(workspace.id, &file.file).await? {
+            Some(bytes) if file.kind == MediaKind::Image => shrink(gateway, workspace.id, bytes, file).await?,
+            Some(bytes) => transcribe(gateway, workspace, model, bytes, file).await,
+            None => {}
+        }
+    }
+    Ok(())
+}
+
+async fn shrink(gateway: &Gateway, workspace: WorkspaceId, image: Bytes, attachment: &mut Attachment) -> Result<()> {
+    match picture::shrink(image).await {
+        Ok(small) => {
+            gateway.files.put(workspace, &attachment.file.picture(), small.into()).await?;
+            attachment.has_picture = true;
+        }
+        Err(error) => attachment.problem = Some(format!("No model is shown it: {error}")),
+    }
+    Ok(())
+}
+
+async fn transcribe(gateway: &Gateway, workspace: &Workspace, model: Option<&Model>, audio: Bytes, attachment: &mut Attachment) {
+    let Some(Model::Hosted { provider, name: model }) = model else { return };
+    let Some(provider) = workspace.setup.providers.get(provider).and_then(|it| Provider::parse(it).ok()) else { return };
+    match providers::transcribe(provider, model, &gateway.net, audio, attachment.mime.as_deref()).await {
         Ok(words) => attachment.transcript = words.map(storable),
         Err(failure) => {
-            tracing::warn!(channel = channel.hook_path, %failure, "a voice note was not transcribed");
+            tracing::warn!(workspace = workspace.slug, %failure, "a voice note was not transcribed");
             // A provider's own words may tell of its account.
             attachment.problem = Some("The provider did not transcribe it. The gateway's log says why.".to_owned());
         }
     }
-}
-
-fn coordinator_provider(gateway: &Gateway, channel: &Channel) -> Option<(Provider, String)> {
-    let workspace = gateway.catalog.get(channel.workspace)?;
-    let Model::Hosted { provider, name } = &workspace.plans.get(&channel.setup.responder)?.1.coordinator.model else {
-        return None;
-    };
-    Some((Provider::parse(workspace.setup.providers.get(provider)?).ok()?, name.clone()))
 }
 
 fn record(tx: &mut Tx<'_>, workspace: WorkspaceId, task: &MediaTask, attachment: Attachment) -> Result<()> {

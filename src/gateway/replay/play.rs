@@ -81,8 +81,7 @@ impl<'a> Stage<'a> {
                 None => self.ask_judge(TO_CUSTOMER, ("goal", case.goal.as_deref()?), &it.exchanges, used).await?,
             };
             has_customer = asked.is_some();
-            let Some(asked) = asked.filter(|text| turn < case.messages.len().max(1) || !verdict::opens_with(text, &["done"]))
-            else {
+            let Some(asked) = asked.filter(|text| turn < case.messages.len().max(1) || !verdict::is_only(text, &["done"])) else {
                 break;
             };
             let work = async {

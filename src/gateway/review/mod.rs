@@ -13,6 +13,7 @@ use crate::domain::conversation::Conversation;
 use crate::domain::id::{ReviewId, WorkspaceId};
 use crate::domain::job::Task;
 use crate::domain::review::{Matter, Review, ReviewState};
+use crate::domain::slack::SlackTask;
 use crate::domain::text::clip;
 use crate::store::{self, Result};
 
@@ -50,6 +51,7 @@ pub(super) fn open(
         conversation.care.is_checking = true;
         jobs::enqueue_at(tx, conversation.workspace, &Task::ExpireReview(review.id), review.expires_at())?;
         calls::mail_review(tx, conversation)?;
+        calls::tell_slack(tx, conversation, SlackTask::Review(review.id))?;
     }
     Ok(review)
 }
@@ -87,7 +89,8 @@ pub fn conclude(tx: &mut Tx<'_>, mut conversation: Conversation, mut review: Rev
         &mut conversation,
         &format!("Review: {} {}{by}.", clip(&review.matter.summary(), NOTICE_BYTES), review.standing()),
     )?;
-    if is_heard {
+    if is_heard || conversation.care.room.is_some() {
+        super::room::follow_review(tx, &conversation)?;
         (review.conversation, review.news, conversation.care.has_reviews) =
             (conversation.id, conversation.news_came(tx.now), true);
     }

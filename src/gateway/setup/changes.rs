@@ -21,7 +21,8 @@ pub(super) fn between(old: &Setup, new: &Setup) -> Vec<Change> {
         differing!(old, new, name model second_model instructions active voice_only knowledge tools).collect()
     };
     let team = |old: &Team, new: &Team| {
-        differing!(old, new, name coordinator fallback_reply hand_off_reply limits quick_routing reviewer protected).collect()
+        differing!(old, new, name coordinator fallback_reply hand_off_reply limits quick_routing reviewer protected chat)
+            .collect()
     };
     let mut changes =
         section(["Added a provider", "Changed a provider", "Removed a provider"], &old.providers, &new.providers, keys);
@@ -49,6 +50,13 @@ pub(super) fn between(old: &Setup, new: &Setup) -> Vec<Change> {
     changes.extend((!inbox.is_empty()).then(|| ("Changed the inbox's settings", inbox.join(", "))));
     let switch = if new.inbox.paused { "Paused automated replies" } else { "Resumed automated replies" };
     changes.extend((old.inbox.paused != new.inbox.paused).then(|| (switch, "on every channel".to_owned())));
+    let slack = keys(&old.slack.clone().unwrap_or_default(), &new.slack.clone().unwrap_or_default());
+    changes.extend(
+        (!slack.is_empty())
+            .then(|| (if new.slack.is_some() { "Changed Slack's settings" } else { "Disconnected Slack" }, slack.join(", "))),
+    );
+    let model = new.assistant_model.as_ref().map_or("the first agent's".to_owned(), ToString::to_string);
+    changes.extend((old.assistant_model != new.assistant_model).then_some(("Changed the assistant's model", model)));
     let gates = format!("early access: {}, Teams in the plan: {}", new.gates.early_access, new.gates.teams_in_plan);
     changes.extend((old.gates != new.gates).then_some(("Changed the gates", gates)));
     changes

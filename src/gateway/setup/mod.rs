@@ -28,6 +28,9 @@ pub fn edit<T, E: From<store::Error> + From<Problem>>(
     let before = store::setup::load(tx.c, &tx.gateway.vault, id)?;
     let mut setup = before.clone();
     let value = work(tx, &mut setup)?;
+    for (key, team) in &mut setup.teams {
+        before.teams.get(key).into_iter().for_each(|former| team.forget_former_members(former));
+    }
     setup.check()?;
     for (key, team) in &mut setup.teams {
         team.remember_approvals();
@@ -41,6 +44,7 @@ pub fn edit<T, E: From<store::Error> + From<Problem>>(
     }
     publish::all::<E>(tx, id, by, &setup)?;
     publish::retire_sources(tx.c, id, &before, &setup)?;
+    super::room::follow_setup(tx, id, &before, &setup)?;
     embedding::follow(tx, id, &before, &setup)?;
     if setup.budget != before.budget {
         usage::update_standing(tx, id, &setup.budget)?;

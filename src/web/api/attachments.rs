@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::conversations::{One, find};
 use crate::actions::Actor;
 use crate::domain::attachment::{Attachment, MediaKind};
+use crate::domain::id::WorkspaceId;
+use crate::domain::message::Message;
 use crate::store;
 use crate::web::Site;
 use crate::web::download::download;
@@ -37,7 +39,11 @@ impl From<Attachment> for AttachmentView {
 pub async fn show(actor: Actor, one: Path<One>, place: Path<Place>, site: Data<Site>) -> HttpResult<HttpResponse> {
     let (conversation, seq) = (find(&actor, &one, &site).await?, place.seq);
     let message = site.gateway.store.read(move |c| store::message::get(c, conversation.id, seq)).await?;
-    let attachment = message.and_then(|message| message.attachments.0.into_iter().nth(place.index));
+    nth(&site, conversation.workspace, message, place.index).await
+}
+
+pub(super) async fn nth(site: &Site, workspace: WorkspaceId, message: Option<Message>, index: usize) -> HttpResult<HttpResponse> {
+    let attachment = message.and_then(|message| message.attachments.0.into_iter().nth(index));
     let Attachment { file, name, mime, .. } = attachment.ok_or_else(HttpError::not_found)?;
-    download(&site, conversation.workspace, &file, name.as_deref(), mime.as_deref()).await
+    download(site, workspace, &file, name.as_deref(), mime.as_deref()).await
 }

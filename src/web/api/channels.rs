@@ -40,6 +40,16 @@ pub(super) struct FindingView {
     text: String,
 }
 
+impl From<Finding> for FindingView {
+    fn from(finding: Finding) -> Self {
+        match finding {
+            Finding::Good(text) => Self { level: "good", text },
+            Finding::Advice(text) => Self { level: "advice", text },
+            Finding::Fault(text) => Self { level: "fault", text },
+        }
+    }
+}
+
 pub(super) async fn list(actor: Actor, site: Data<Site>) -> HttpResult<Json<Page<ChannelView>>> {
     let workspace = actor.workspace(&site.gateway, Role::Agent)?;
     let view = |Standing { key, channel, troubles, last_conversation }| {
@@ -72,9 +82,5 @@ pub(super) async fn remove(actor: Actor, one: Path<One>, site: Data<Site>) -> Ht
 
 pub(super) async fn check(actor: Actor, one: Path<One>, site: Data<Site>) -> HttpResult<Json<Page<FindingView>>> {
     let findings = actions::channel::check(&site.gateway, &actor, &one.channel).await?;
-    Ok(Page::whole(findings.into_iter().map(|finding| match finding {
-        Finding::Good(text) => FindingView { level: "good", text },
-        Finding::Advice(text) => FindingView { level: "advice", text },
-        Finding::Fault(text) => FindingView { level: "fault", text },
-    })))
+    Ok(Page::whole(findings.into_iter().map(FindingView::from)))
 }

@@ -20,8 +20,10 @@ mod receipts;
 mod releases;
 mod replays;
 mod reviews;
+mod rooms;
 mod saved_replies;
 mod schedules;
+mod slack;
 mod teams;
 mod tests;
 mod tools;
@@ -39,6 +41,7 @@ pub(super) use self::extract::admit;
 use self::extract::{Body, Done, Page, Paging};
 pub(super) use self::held::original as held_original;
 use self::openapi::Api;
+pub(super) use self::rooms::attachment as room_attachment;
 pub(super) use self::usage::csv_file;
 use super::Route;
 use crate::domain::role::Role::{Admin, Agent, Owner};
@@ -169,12 +172,28 @@ fn table() -> Api {
         .add(post, "/contacts/{id}/memory", Agent, memory::save, "Add one")
         .add(put, "/contacts/{id}/memory/{fact}", Agent, memory::save, "Reword one")
         .add(delete, "/contacts/{id}/memory/{fact}", Agent, memory::remove, "Remove one")
-        .add(get, "/schedules", Admin, schedules::list, "List scheduled tasks")
+        .add(get, "/schedules", Agent, schedules::list, "List scheduled tasks")
         .add(post, "/schedules", Admin, schedules::create, "Create one")
         .add(put, "/schedules/{id}", Admin, schedules::replace, "Replace one")
         .add(delete, "/schedules/{id}", Admin, schedules::remove, "Delete one, with its results")
-        .add(post, "/schedules/{id}/runs", Admin, schedules::run_now, "Run it now")
+        .add(post, "/schedules/{id}/runs", Agent, schedules::run_now, "Run it now")
         .add(get, "/schedules/{id}/runs", Admin, schedules::runs, "List its runs")
+        .add(get, "/rooms", Agent, rooms::list, "List the rooms")
+        .add(get, "/rooms/{room}", Agent, rooms::show, "Show a room, with its members and its board")
+        .add(get, "/rooms/{room}/messages", Agent, rooms::messages, "List its messages and notices")
+        .add(post, "/rooms/{room}/messages", Agent, rooms::write, "Write in it")
+        .add(post, "/rooms/{room}/files", Agent, rooms::write_with_files, "The same with files, beside the fields `text` and `thread`")
+        .add(get, "/rooms/{room}/messages/{seq}/attachments/{index}", Agent, rooms::attachment, "Download an attachment")
+        .add(post, "/rooms/{room}/messages/{seq}/decision", Agent, rooms::decide, "Answer what the assistant has asked")
+        .add(post, "/rooms/{room}/stop", Agent, rooms::stop, "Stop the agent that is working")
+        .add(get, "/teams/{team}/room/messages", Agent, rooms::messages, "List the messages of a team's room")
+        .add(post, "/teams/{team}/room/messages", Agent, rooms::write, "Write in it")
+        .add(get, "/work/{id}", Agent, rooms::work, "Show a work thread")
+        .add(put, "/assistant", Admin, rooms::set_assistant_model, "Name the assistant's model")
+        .add(get, "/slack/manifest", Admin, slack::manifest, "Print the Slack app's manifest")
+        .add(put, "/slack", Owner, slack::save, "Connect Slack, with the keys of the workspace file")
+        .add(delete, "/slack", Owner, slack::remove, "Disconnect Slack")
+        .add(post, "/slack/check", Admin, slack::check, "Check its tokens, scopes and channels")
         .add(get, "/providers", Admin, providers::list, "List providers")
         .add(put, "/providers/{provider}", Admin, providers::save, "Create or replace a provider")
         .add(delete, "/providers/{provider}", Admin, providers::remove, "Remove a provider")

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::teams::{self, One, TeamView};
 use super::{Body, Done, Page, Paging};
-use crate::actions::release::{self as action, Proposal};
+use crate::actions::release::{self as action, Proposal, Reach};
 use crate::actions::{self, Actor};
 use crate::domain::difference::Difference;
 use crate::domain::id::PlanId;
@@ -79,12 +79,17 @@ pub(super) async fn release(
     Ok((Json(Released { number: action::release(&site.gateway, &actor, &one.team, proposal.0).await? }), StatusCode::CREATED))
 }
 
-pub(super) async fn discard(actor: Actor, one: Path<One>, site: Data<Site>) -> HttpResult<Done> {
-    Ok(action::discard(&site.gateway, &actor, &one.team, None).await.map(|()| Done)?)
+pub(super) async fn discard(actor: Actor, one: Path<One>, reach: Query<Reach>, site: Data<Site>) -> HttpResult<Done> {
+    Ok(action::discard(&site.gateway, &actor, &one.team, None, *reach).await.map(|()| Done)?)
 }
 
-pub(super) async fn roll_back(actor: Actor, one: Path<Numbered>, site: Data<Site>) -> HttpResult<Json<Released>> {
-    Ok(Json(Released { number: action::roll_back(&site.gateway, &actor, &one.team, one.number).await? }))
+pub(super) async fn roll_back(
+    actor: Actor,
+    one: Path<Numbered>,
+    reach: Query<Reach>,
+    site: Data<Site>,
+) -> HttpResult<Json<Released>> {
+    Ok(Json(Released { number: action::roll_back(&site.gateway, &actor, &one.team, one.number, *reach).await? }))
 }
 
 pub(super) async fn protect(

@@ -36,8 +36,16 @@ pub(super) struct RunView {
     receipt: Option<ReceiptView>,
 }
 
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Wish {
+    /// Added to its instructions, for this run.
+    #[serde(default)]
+    extra: String,
+}
+
 fn view(actor: &Actor, site: &Site, it: Scheduled) -> HttpResult<ScheduleView> {
-    let workspace = actor.workspace(&site.gateway, Role::Admin)?;
+    let workspace = actor.workspace(&site.gateway, Role::Agent)?;
     let next_runs =
         it.next_at.into_iter().flat_map(|next| [next].into_iter().chain(it.schedule.times_after(next))).take(PREVIEWED).collect();
     let webhook_secret = it.schedule.webhook_url.as_ref().map(|url| webhook::secret_for(&site.gateway, &workspace, url));
@@ -70,8 +78,13 @@ pub(super) async fn remove(actor: Actor, one: Path<One>, site: Data<Site>) -> Ht
     Ok(action::remove(&site.gateway, &actor, one.id).await.map(|()| Done)?)
 }
 
-pub(super) async fn run_now(actor: Actor, one: Path<One>, site: Data<Site>) -> HttpResult<(Json<ScheduleRun>, StatusCode)> {
-    Ok((Json(action::run_now(&site.gateway, &actor, one.id).await?), StatusCode::CREATED))
+pub(super) async fn run_now(
+    actor: Actor,
+    one: Path<One>,
+    wish: Body<Wish>,
+    site: Data<Site>,
+) -> HttpResult<(Json<ScheduleRun>, StatusCode)> {
+    Ok((Json(action::run_now(&site.gateway, &actor, one.id, &wish.0.extra).await?), StatusCode::CREATED))
 }
 
 pub(super) async fn runs(

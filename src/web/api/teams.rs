@@ -11,6 +11,7 @@ use crate::actions::{self, Actor};
 use crate::domain::limits::Limits;
 use crate::domain::plan::{Model, Responder};
 use crate::domain::role::Role;
+use crate::domain::room::chat::TeamChat;
 use crate::domain::team::{Connection, Reviewer, Team};
 use crate::gateway::catalog::Workspace;
 use crate::gateway::routing::Agreement;
@@ -49,6 +50,7 @@ pub(super) struct TeamView {
     /// The number of the one that customers get. The other fields include the draft's edits.
     release: i64,
     has_draft: bool,
+    chat: TeamChat,
     fallback_reply: Option<String>,
     hand_off_reply: Option<String>,
     live_on: Vec<String>,
@@ -175,6 +177,7 @@ fn view(workspace: &Workspace, key: &str, team: &Team) -> TeamView {
         quick_routing,
         reviewer,
         protected,
+        chat,
         ..
     } = team.clone();
     let specialist = |Connection { agent, alias, hint, approved }| {
@@ -190,6 +193,7 @@ fn view(workspace: &Workspace, key: &str, team: &Team) -> TeamView {
         has_draft: workspace.plans.contains_key(&Responder::Draft(key.to_owned())),
         reviewer,
         protected,
+        chat,
         revision,
         coordinator,
         limits,

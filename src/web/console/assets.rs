@@ -29,6 +29,7 @@ pub static STYLE: Asset = Asset::new(
         include_str!("assets/inbox.css"),
         include_str!("assets/thread.css"),
         include_str!("assets/releases.css"),
+        include_str!("assets/rooms.css"),
     ),
 );
 pub static SCRIPT: Asset = Asset::new(
@@ -39,6 +40,7 @@ pub static SCRIPT: Asset = Asset::new(
         include_str!("assets/forms.js"),
         include_str!("assets/player.js"),
         include_str!("assets/live.js"),
+        include_str!("assets/rooms.js"),
         include_str!("assets/composer.js"),
         include_str!("assets/calls.js")
     ),

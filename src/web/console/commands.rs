@@ -20,6 +20,7 @@ pub struct Place {
 const PLACES: &[Place] = &[
     Place { label: "Overview", path: "", icon: "home", role: Agent, keys: "g o", owns: &[] },
     Place { label: "Inbox", path: "inbox", icon: "inbox", role: Agent, keys: "g i", owns: &["new-conversation", "held", "saved-replies", "inbox-settings", "sentences"] },
+    Place { label: "Chats", path: "chats", icon: "chat", role: Agent, keys: "g h", owns: &["work", "slack"] },
     Place { label: "Review queue", path: "reviews", icon: "review", role: Agent, keys: "g r", owns: &[] },
     Place { label: "Contacts", path: "contacts", icon: "contacts", role: Agent, keys: "g d", owns: &[] },
     Place { label: "Teams", path: "teams", icon: "team", role: Agent, keys: "g t", owns: &["new-team", "ready-team", "watch-it-work"] },
@@ -27,7 +28,7 @@ const PLACES: &[Place] = &[
     Place { label: "Knowledge", path: "knowledge", icon: "book", role: Admin, keys: "g n", owns: &["gaps", "corrections"] },
     Place { label: "Tools", path: "tools", icon: "tool", role: Admin, keys: "g x", owns: &["new-tool", "mcp", "new-mcp"] },
     Place { label: "Memory", path: "memory", icon: "memory", role: Agent, keys: "g y", owns: &[] },
-    Place { label: "Schedules", path: "schedules", icon: "clock", role: Admin, keys: "g w", owns: &["new-schedule"] },
+    Place { label: "Schedules", path: "schedules", icon: "clock", role: Agent, keys: "g w", owns: &["new-schedule"] },
     Place { label: "Channels", path: "channels", icon: "web", role: Agent, keys: "g c", owns: &["new-channel"] },
     Place { label: "Providers", path: "providers", icon: "provider", role: Admin, keys: "g m", owns: &["new-provider"] },
     Place { label: "Usage", path: "usage", icon: "usage", role: Admin, keys: "g u", owns: &["budget"] },
@@ -38,6 +39,8 @@ const PLACES: &[Place] = &[
 ];
 
 const ACTIONS: &[(&str, &str, Role)] = &[
+    ("Ask the assistant", "chats/assistant", Agent),
+    ("Connect Slack", "slack", Admin),
     ("New conversation", "new-conversation", Agent),
     ("Saved replies", "saved-replies", Agent),
     ("Held mail and payloads", "held", Agent),

@@ -25,11 +25,13 @@ mod preview;
 mod providers;
 mod rating;
 mod reviews;
+mod rooms;
 mod saved_replies;
 mod schedules;
 mod sentences;
 mod settings;
 mod sign_in;
+mod slack;
 mod sso;
 mod teams;
 mod tools;
@@ -87,6 +89,17 @@ pub(super) fn routes() -> Vec<Route> {
         get("/new-conversation", AGENT, inbox::start::show),
         post("/new-conversation", AGENT, inbox::start::submit),
         get("/channels/{channel}/templates", AGENT, inbox::templates::fields),
+        get("/chats", AGENT, rooms::show),
+        get("/chats/{room}", AGENT, rooms::show),
+        post("/chats/{room}", AGENT, rooms::change),
+        post("/chats/{room}/messages", AGENT, rooms::send),
+        get("/chats/{room}/files/{seq}/{index}", AGENT, api::room_attachment),
+        get("/work/{id}", AGENT, rooms::work::show),
+        get("/slack", ADMIN, slack::show),
+        post("/slack", OWNER, slack::save),
+        post("/slack/remove", OWNER, slack::remove),
+        get("/teams/{team}/chat", ADMIN, teams::chat::show),
+        post("/teams/{team}/chat", ADMIN, teams::chat::save),
         get("/held", AGENT, held::list),
         get("/held/{id}/original", AGENT, api::held_original),
         get("/contacts", AGENT, contacts::list),
@@ -181,12 +194,12 @@ pub(super) fn routes() -> Vec<Route> {
         post("/memory", ADMIN, memory::edit),
         post("/memory/tell", ADMIN, memory::tell),
         post("/contacts/{id}/memory", AGENT, memory::edit),
-        get("/schedules", ADMIN, schedules::list),
+        get("/schedules", AGENT, schedules::list),
         get("/new-schedule", ADMIN, schedules::page::show),
         post("/new-schedule", ADMIN, schedules::page::save),
         get("/schedules/{id}", ADMIN, schedules::page::show),
         post("/schedules/{id}", ADMIN, schedules::page::save),
-        post("/schedules/{id}/run", ADMIN, schedules::run_now),
+        post("/schedules/{id}/run", AGENT, schedules::run_now),
         post("/schedules/{id}/delete", ADMIN, schedules::remove),
         get("/providers", ADMIN, providers::list),
         get("/new-provider", ADMIN, providers::show),

@@ -108,10 +108,15 @@ pub fn ago(time: Timestamp, now: Timestamp) -> Html {
 }
 
 pub fn markdown(text: &str) -> Html {
-    html! { @for run in RichText::from_markdown(text).runs() { (styled(run)) } }
+    marked_markdown(text, |words| words.to_html())
 }
 
-fn styled(Run { text, style }: &Run) -> Html {
+/// `mark` writes each stretch of words.
+pub fn marked_markdown(text: &str, mark: impl Fn(&str) -> Html) -> Html {
+    html! { @for run in RichText::from_markdown(text).runs() { (styled(mark(&run.text), run)) } }
+}
+
+fn styled(text: Html, Run { style, .. }: &Run) -> Html {
     let text = html! { span.bold[style.bold].italic[style.italic].struck[style.struck].mono[style.code] { (text) } };
     html! { @match &style.link { Some(link) => a href=(link) rel="noreferrer" target="_blank" { (text) }, None => (text) } }
 }

@@ -7,6 +7,7 @@ use super::form::Form;
 use super::parts::{ago, alert, badge, capital, empty, heading, markdown};
 use super::visit::Desk;
 use crate::actions::review::{self as action, Context, Decision};
+use crate::domain::id::ConversationId;
 use crate::domain::message::Author;
 use crate::domain::review::{Matter, Review, ReviewState};
 use crate::domain::text::clip_middle;
@@ -44,12 +45,13 @@ pub(super) async fn decide(desk: Desk, form: Form) -> Page {
         let decision = Decision { verdict: form.parse("verdict")?, text: form.text("text"), state: form.optional("state")? };
         action::decide(&desk.gateway, &desk.actor, id, decision).await
     };
-    desk.report(decided.await, &desk.url("reviews"), "Decided")
+    let page = form.optional::<ConversationId>("work").ok().flatten().map_or("reviews".to_owned(), |id| format!("work/{id}"));
+    desk.report(decided.await, &desk.url(page), "Decided")
 }
 
-fn card(desk: &Desk, review: &Review, context: &Context) -> Html {
+pub(super) fn card(desk: &Desk, review: &Review, context: &Context) -> Html {
     let (agent, now) = (desk.setup().agent_name(&review.agent), desk.gateway.clock.now());
-    let who = context.contact.as_ref().map_or("A scheduled task".to_owned(), |profile| profile.title());
+    let who = context.contact.as_ref().map_or("A chat of staff, or a schedule".to_owned(), |profile| profile.title());
     html! {
         section.card.split.even #(review.id) {
             form.stack method="post" action=(desk.url(format!("reviews/{}", review.id))) {
@@ -69,6 +71,7 @@ fn card(desk: &Desk, review: &Review, context: &Context) -> Html {
                 }
                 @for other in &context.others { p.caption { "Also asked: " bdi { (clip_middle(&other.matter.summary(), MESSAGE_BYTES)) } " " (other.standing()) "." } }
                 input type="hidden" name="state" value=(review.state);
+                @if desk.part("id").is_some() { input type="hidden" name="work" value=(review.conversation); }
                 (choices(review))
             }
             div.facts {

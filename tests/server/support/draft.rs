@@ -14,7 +14,9 @@ impl TestApp {
     }
 
     pub fn echo_instructions(&self) {
-        self.model.usually(|call| say(call.said_by("system")[0].lines().next().unwrap()));
+        self.model.usually(|call| {
+            if call.topic.is_empty() { Answer::new(404, "") } else { say(call.said_by("system")[0].lines().next().unwrap()) }
+        });
     }
 
     pub fn staff_as(&self, role: &str) -> Staff {

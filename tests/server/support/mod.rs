@@ -20,6 +20,8 @@ pub mod smtp;
 pub mod staff;
 pub mod telegram;
 pub mod visitor;
+pub mod room;
+pub mod slack;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;

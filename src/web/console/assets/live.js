@@ -136,7 +136,7 @@ function startLive(inbox) {
   inbox.addEventListener('click', (event) => {
     const link = event.target instanceof Element ? event.target.closest('a') : null;
     const isPlain = !(event.ctrlKey || event.metaKey || event.shiftKey || link?.target || link?.hasAttribute('download'));
-    if (!link || !isPlain || !/\/inbox(\/|$)/.test(link.pathname)) return;
+    if (!link || !isPlain || link.pathname.split('/')[3] !== location.pathname.split('/')[3]) return;
     event.preventDefault();
     visit(link.href).then(() => resetForm('#filters'));
   });

@@ -4,9 +4,11 @@ use maud::{Html, html};
 
 use super::{Open, receipt};
 use crate::domain::attachment::{Attachment, MediaKind};
+use crate::domain::clock::Timestamp;
 use crate::domain::message::{Author, Delivery, Message};
 use crate::domain::receipt::Outcome;
 use crate::web::console::parts::{icon, markdown, sentence};
+use crate::web::console::visit::Desk;
 use crate::web::download::HARMLESS;
 
 pub(super) fn log(open: &Open<'_>) -> Html {
@@ -26,9 +28,7 @@ pub(super) fn log(open: &Open<'_>) -> Html {
 }
 
 fn message(open: &Open<'_>, it: &Message) -> Html {
-    let (hours, id) = (&open.desk.setup().inbox.hours, it.author_id.as_deref().unwrap_or_default());
-    let (time, today) = (hours.zoned(it.created_at), hours.zoned(open.desk.gateway.clock.now()).date());
-    let time = html! { span.when title=(hours.time_zone) { (time.strftime(if time.date() == today { "%H:%M" } else { "%-d %b %Y, %H:%M" })) } };
+    let (id, time) = (it.author_id.as_deref().unwrap_or_default(), time(open.desk, it.created_at));
     let receipt = open.thread.receipts.iter().find(|receipt| receipt.turn.reply == Some(it.seq));
     let was_cancelled = open.thread.parts.iter().any(|part| part.seq == it.seq && part.delivery == Delivery::Cancelled);
     let (side, name) = match it.author {
@@ -51,7 +51,7 @@ fn message(open: &Open<'_>, it: &Message) -> Html {
             p.caption { bdi { (name) } " · " (time) @if it.edited_at.is_some() { " · corrects an earlier message" } }
             div.bubble {
                 @if !it.text.is_empty() { p.words dir="auto" { @if it.author == Author::Contact { (it.text) } @else { (markdown(&it.text)) } } }
-                @for (index, each) in it.attachments.0.iter().enumerate() { (attachment(open, it.seq, index, each)) }
+                @for (index, each) in it.attachments.0.iter().enumerate() { (attachment(&open.desk.url(format!("inbox/{}/files/{}/{index}", open.thread.conversation.id, it.seq)), each)) }
                 @if side == "draft" { button type="button" data-insert=(it.text) { "Use this draft" } }
             }
             (delivery(open, it.seq))
@@ -63,8 +63,13 @@ fn message(open: &Open<'_>, it: &Message) -> Html {
     }
 }
 
-fn attachment(open: &Open<'_>, seq: i64, index: usize, it: &Attachment) -> Html {
-    let url = open.desk.url(format!("inbox/{}/files/{seq}/{index}", open.thread.conversation.id));
+pub fn time(desk: &Desk, time: Timestamp) -> Html {
+    let hours = &desk.setup().inbox.hours;
+    let (time, today) = (hours.zoned(time), hours.zoned(desk.gateway.clock.now()).date());
+    html! { span.when title=(hours.time_zone) { (time.strftime(if time.date() == today { "%H:%M" } else { "%-d %b %Y, %H:%M" })) } }
+}
+
+pub fn attachment(url: &str, it: &Attachment) -> Html {
     let name = if it.kind == MediaKind::Original { "The mail as it came" } else { it.name.as_deref().unwrap_or("Attachment") };
     let is_playable = it.bytes.is_some()
         && it.mime.as_deref().and_then(|mime| mime.split(';').next()).is_some_and(|mime| HARMLESS.contains(&mime));

@@ -5,7 +5,7 @@ pub mod deeds;
 mod details;
 mod head;
 pub mod list;
-mod messages;
+pub mod messages;
 pub mod receipt;
 pub mod start;
 pub mod templates;
@@ -73,9 +73,20 @@ fn address(desk: &Desk, path: &str, Selection { view, channel, label, search, af
     with_query(&desk.url(format!("inbox/{path}")), pairs)
 }
 
-/// Answers 304 where the script has this page already.
 pub(super) async fn show(desk: Desk) -> Page {
-    let (mut response, body) = page(&desk, &Form::default()).await?.into_parts();
+    // The review queue's links lead here, also for what an agent asked in a room.
+    if let Ok(id) = desk.id()
+        && !desk.request.headers().contains_key(POLL)
+        && action::find(&desk.gateway, &desk.actor, id).await?.care.room.is_some()
+    {
+        return Ok(super::visit::redirect(&desk.url(format!("work/{id}"))));
+    }
+    unless_known(&desk, page(&desk, &Form::default()).await?)
+}
+
+/// Answers 304 where the script has this page already.
+pub(super) fn unless_known(desk: &Desk, page: HttpResponse) -> Page {
+    let (mut response, body) = page.into_parts();
     let body = body.try_into_bytes().ok().ok_or_else(|| HttpError::internal("a page is no text"))?;
     let tag = format!("\"{:.32}\"", hex::encode(digest(&body)));
     if request::header(&desk.request, header::IF_NONE_MATCH) == Some(&tag) {

@@ -4,13 +4,14 @@ use maud::{Html, html};
 
 use crate::actions::{self, schedule as action};
 use crate::domain::hours::WEEKDAYS;
+use crate::domain::room::RoomKey;
 use crate::domain::schedule::{PREVIEWED, Rhythm, Schedule};
 use crate::gateway::webhook;
 use crate::store::schedule::Scheduled;
 use crate::web::console::Page;
 use crate::web::console::form::Form;
 use crate::web::console::inbox::receipt;
-use crate::web::console::parts::{back, badge, confirm, copyable, heading, markdown, post_button};
+use crate::web::console::parts::{back, badge, confirm, copyable, heading, markdown};
 use crate::web::console::visit::Desk;
 use crate::web::error::HttpResult;
 
@@ -37,6 +38,8 @@ pub async fn show(desk: Desk) -> Page {
             ("instructions", it.instructions),
             ("time_zone", it.time_zone),
             ("paused", it.paused.to_string()),
+            ("room", it.room.map(String::from).unwrap_or_default()),
+            ("as_message", it.as_message.to_string()),
         ];
         let targets = [("email", it.email.unwrap_or_default()), ("webhook_url", it.webhook_url.unwrap_or_default())];
         timing.into_iter().chain(task).chain(targets).for_each(|(name, value)| form.set(name, value));
@@ -67,7 +70,9 @@ fn read(desk: &Desk, form: &Form) -> actions::Result<Schedule> {
     let [name, agent, instructions, time_zone] =
         ["name", "agent", "instructions", "time_zone"].map(|key| form.get(key).trim().to_owned());
     let (email, webhook_url, paused) = (form.optional("email")?, form.optional("webhook_url")?, form.is_on("paused"));
-    Ok(Schedule { name, agent, instructions, rhythm, time_zone, email, webhook_url, paused }.checked(desk.gateway.clock.now())?)
+    let (room, as_message) = (form.optional("room")?, form.is_on("as_message"));
+    Ok(Schedule { name, room, as_message, agent, instructions, rhythm, time_zone, email, webhook_url, paused }
+        .checked(desk.gateway.clock.now())?)
 }
 
 async fn page(desk: &Desk, form: &Form) -> Page {
@@ -75,7 +80,7 @@ async fn page(desk: &Desk, form: &Form) -> Page {
     let title = stored.as_ref().map_or("New schedule", |it| &it.schedule.name);
     let own = |end: &str| desk.url(format!("schedules/{}/{end}", desk.key("id")));
     let actions = html! {
-        @if stored.is_some() { (post_button(&own("run"), "Run now")) (confirm(&own("delete"), "Delete", &format!("Delete {title}?"), "Its results go too.")) }
+        @if let Some(it) = &stored { (super::run_button(desk, it)) (confirm(&own("delete"), "Delete", &format!("Delete {title}?"), "Its results go too.")) }
     };
     let content = html! {
         (back(&desk.url("schedules"), "Schedules"))
@@ -102,6 +107,10 @@ async fn page(desk: &Desk, form: &Form) -> Page {
 }
 
 fn fields(desk: &Desk, form: &Form) -> Html {
+    let keys =
+        desk.setup().teams.keys().cloned().map(RoomKey::Team).chain(desk.setup().agents.keys().cloned().map(RoomKey::Agent));
+    let kind = |key: &RoomKey| if matches!(key, RoomKey::Team(_)) { "Team chat" } else { "Direct chat" };
+    let rooms = keys.filter_map(|key| Some((key.to_string(), format!("{}: {}", kind(&key), desk.setup().venue(&key)?.title))));
     let agents = desk.setup().agents.iter().map(|(key, agent)| (key, &agent.name));
     html! {
         form.card.stack.rhythm method="post" {
@@ -116,6 +125,8 @@ fn fields(desk: &Desk, form: &Form) -> Html {
                 div.for-cron { (form.field("cron", "Rule").optional().placeholder("0 9 * * 1-5")) }
             }
             (form.field("time_zone", "Time zone").suggesting("zones")) datalist #zones {}
+            (form.field("room", "Post in a chat").choices([(String::new(), "None".to_owned())].into_iter().chain(rooms)))
+            (form.field("as_message", "Post the task there, and not its result").switch().help("The members then work on it in the open."))
             (form.field("email", "Mail the result to").input("email", "off").optional())
             (form.field("webhook_url", "Post the result to").input("url", "off").optional())
             (form.field("paused", "Paused").switch())
@@ -133,7 +144,7 @@ async fn results(desk: &Desk, it: &Scheduled) -> HttpResult<Html> {
             @if runs.is_empty() { p.muted { "It has not run yet." } }
             @for (run, steps) in &runs {
                 div.facts #(run.id) {
-                    p.caption { (it.schedule.local(run.due_at)) @if let Some(name) = &run.started_by { " · started by " (name) } " " @if run.failed { (badge("failed", "Failed")) } }
+                    p.caption { (it.schedule.local(run.due_at)) @if let Some(name) = &run.started_by { " · started by " (name) } @if let Some(extra) = &run.extra { ", with: " bdi { (extra) } } " " @if run.failed { (badge("failed", "Failed")) } }
                     @match &run.result { Some(text) => p.words dir="auto" { (markdown(text)) }, None => (badge("waiting", "Running…")) }
                     (receipt::details(desk, steps.as_ref()))
                 }

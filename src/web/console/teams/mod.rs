@@ -2,6 +2,7 @@
 
 pub mod cases;
 pub mod chart;
+pub mod chat;
 pub mod list;
 pub mod new;
 pub mod page;
@@ -26,6 +27,7 @@ use crate::web::error::{HttpError, HttpResult};
 const TABS: &[(&str, &str, Role)] = &[
     ("", "Team", Role::Agent),
     ("releases", "Releases", Role::Agent),
+    ("chat", "Chat settings", Role::Admin),
     ("cases", "Cases", Role::Admin),
     ("replays", "Replays", Role::Admin),
     ("previews", "Preview links", Role::Admin),

@@ -47,7 +47,7 @@ async fn page(desk: &Desk, form: &Form) -> Page {
                 }
             }
         }
-        (named.tabs(desk, "", html! { span.muted { "Customers get v" (named.release) } }))
+        (named.tabs(desk, "", html! { span.muted { "Customers get v" (named.release) } a.button href=(desk.url(format!("chats/team:{}", named.key))) { "Team chat" } }))
         (super::releases::reminders(desk))
         (warnings(desk, &named))
         @if team.pending().next().is_some() { (review::plan(desk, &named).await?) }

@@ -1,5 +1,6 @@
 //! A team's draft, and all that has been live.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use maud::{Html, html};
@@ -7,11 +8,11 @@ use similar::{ChangeTag, TextDiff};
 
 use super::{Named, replays, review};
 use crate::actions;
-use crate::actions::release::{self as action, Proposal};
+use crate::actions::release::{self as action, Proposal, Reach};
 use crate::domain::clock::DAY;
 use crate::domain::difference::Difference;
 use crate::domain::id::PlanId;
-use crate::domain::plan::Responder;
+use crate::domain::plan::{Plan, Responder};
 use crate::domain::release::Release;
 use crate::domain::role::Role;
 use crate::web::console::Page;
@@ -23,6 +24,9 @@ use crate::web::error::{HttpError, HttpResult};
 const RELEASES: usize = 10;
 /// Past this, a long text's difference is rougher.
 const DIFF_TIME: Duration = Duration::from_millis(5);
+
+/// Each button's question names whoever else is concerned.
+const WARNED: Reach = Reach { others: true };
 
 pub async fn show(desk: Desk) -> Page {
     let (named, before) = (Named::in_path(&desk)?, desk.query("before").and_then(|number| number.parse().ok()));
@@ -101,16 +105,21 @@ fn row(desk: &Desk, named: &Named<'_>, release: &Release, changes: &[Difference]
     }
 }
 
-/// An agent is one thing, wherever it works.
+/// An agent or a tool is one thing, wherever it works.
 fn shared(desk: &Desk, named: &Named<'_>) -> String {
-    let others = desk
-        .setup()
-        .teams
+    let plans = &desk.workspace.plans;
+    let parts = |plan: &Plan| {
+        Vec::from_iter(plan.members().flat_map(|it| it.tools.keys().map(|key| format!("tool {key}")).chain([it.agent.clone()])))
+    };
+    let own: HashSet<_> = [named.responder(), Responder::Draft(named.key.to_owned())]
         .iter()
-        .filter(|(key, other)| *key != named.key && other.members().any(|it| named.team.members().any(|own| own == it)));
-    match Vec::from_iter(others.map(|(key, _)| desk.setup().team_name(key))).as_slice() {
+        .filter_map(|it| plans.get(it))
+        .flat_map(|(_, plan)| parts(plan))
+        .collect();
+    let sharing = desk.setup().plans().filter(|(_, plan)| parts(plan).iter().any(|part| own.contains(part)));
+    match Vec::from_iter(sharing.filter_map(|(other, _)| desk.setup().bystander(&other, named.key))).as_slice() {
         [] => String::new(),
-        names => format!(" This edits {} too, where some of these agents work.", names.join(", ")),
+        names => format!(" That also takes back edits to the agents and tools that it shares with {}.", names.join(", ")),
     }
 }
 
@@ -118,20 +127,30 @@ fn differences(all: &[Difference]) -> Html {
     html! { dl.differences { @for it in all { dt { (it.subject) } dd.words dir="auto" { (marked(&it.before, &it.after)) } } } }
 }
 
-/// `after`, with the words that came and went.
+/// `after`, with the words that came and went. A space alone does not break a change up.
 fn marked(before: &str, after: &str) -> Html {
     let diff = TextDiff::configure().timeout(DIFF_TIME).diff_words(before, after);
-    let changes = Vec::from_iter(diff.iter_all_changes());
-    html! {
-        @for run in changes.chunk_by(|one, next| one.tag() == next.tag()) {
-            @let text = String::from_iter(run.iter().map(|change| change.value()));
-            @match run.first().map(|change| change.tag()) {
-                Some(ChangeTag::Delete) => del { (text) },
-                Some(ChangeTag::Insert) => ins { (text) },
-                _ => (text),
-            }
+    // Each has what went, what came, and what stayed after them.
+    let mut stretches: Vec<[String; 3]> = Vec::new();
+    for change in diff.iter_all_changes() {
+        let is_kept = change.tag() == ChangeTag::Equal;
+        if stretches.last().is_none_or(|[.., kept]| !is_kept && !kept.trim().is_empty()) {
+            stretches.push(Default::default());
         }
+        let Some([old, new, kept]) = stretches.last_mut() else { continue };
+        if !is_kept {
+            let space = std::mem::take(kept);
+            old.push_str(&space);
+            new.push_str(&space);
+        }
+        match change.tag() {
+            ChangeTag::Equal => kept,
+            ChangeTag::Delete => old,
+            ChangeTag::Insert => new,
+        }
+        .push_str(change.value());
     }
+    html! { @for [old, new, kept] in &stretches { @if !old.is_empty() { del { (old) } } @if !new.is_empty() { ins { (new) } } (kept) } }
 }
 
 fn proposal(form: &Form) -> actions::Result<Proposal> {
@@ -154,14 +173,14 @@ pub async fn ask(desk: Desk, form: Form) -> Page {
 
 pub async fn discard(desk: Desk) -> Page {
     let seen = desk.query("draft").and_then(|id| id.parse().ok());
-    report(&desk, action::discard(&desk.gateway, &desk.actor, &desk.key("team"), seen).await, "The draft is discarded")
+    report(&desk, action::discard(&desk.gateway, &desk.actor, &desk.key("team"), seen, WARNED).await, "The draft is discarded")
 }
 
 pub async fn roll_back(desk: Desk) -> Page {
     let number = desk.key("number").parse().ok().ok_or_else(HttpError::not_found)?;
     report(
         &desk,
-        action::roll_back(&desk.gateway, &desk.actor, &desk.key("team"), number).await,
+        action::roll_back(&desk.gateway, &desk.actor, &desk.key("team"), number, WARNED).await,
         &format!("Customers get v{number} again"),
     )
 }

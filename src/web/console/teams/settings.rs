@@ -65,7 +65,7 @@ async fn page(desk: &Desk, form: &Form) -> Page {
     let named = Named::in_path(desk)?;
     let lead = desk.setup().agent_name(&named.team.coordinator);
     let consequence = format!(
-        "Its connections, cases and preview links are removed. No agent is deleted, and {lead} answers its channels alone."
+        "Its connections, cases and preview links are removed, its schedules stop, and its chat is closed. No agent is deleted, and {lead} answers its channels alone."
     );
     let content = html! {
         (back(&named.url, named.name))

@@ -101,6 +101,11 @@ pub fn pane(desk: &Desk, responder: &Responder, playback: Option<&Playback>, for
     }
 }
 
+/// All of its turns, with no player.
+pub fn steps(desk: &Desk, playback: &Playback) -> Html {
+    html! { div.log role="log" aria-label="What happened" { @for events in timeline::of(desk.setup(), playback) { ol { @for event in events { (event) } } } } }
+}
+
 fn log(earlier: &[Vec<Event>], last: &[Event], source: Option<String>, elapsed: Option<u128>) -> Html {
     html! {
         div.log role="log" aria-label="What happened" tabindex="0" {

@@ -3,8 +3,8 @@
 use maud::{Html, ToHtml, html};
 
 use crate::actions::playback::{Playback, Scene};
+use crate::domain::care::Purpose;
 use crate::domain::limits::Limits;
-use crate::domain::plan::Plan;
 use crate::domain::receipt::{Outcome, Ruling, ToolState};
 use crate::domain::setup::Setup;
 use crate::domain::text::{clip, duration, grouped};
@@ -43,10 +43,12 @@ pub struct Event {
 
 /// One list for each turn.
 pub fn of(setup: &Setup, playback: &Playback) -> Vec<Vec<Event>> {
-    playback.scenes.iter().map(|scene| events(setup, &playback.plan, scene, playback.earlier_consultations)).collect()
+    playback.scenes.iter().map(|scene| events(setup, playback, scene)).collect()
 }
 
-fn events(setup: &Setup, plan: &Plan, Scene { asked, receipt, reply }: &Scene, consultations: usize) -> Vec<Event> {
+fn events(setup: &Setup, playback: &Playback, Scene { asked, receipt, reply }: &Scene) -> Vec<Event> {
+    let (plan, consultations) = (&playback.plan, playback.earlier_consultations);
+    let asker = if playback.conversation.care.purpose == Purpose::Support { "Customer" } else { "Request" };
     let (lead, mut reading, mut round_began) = (&plan.coordinator.agent, Reading { consultations, ..Reading::default() }, 0);
     let event = |kind, agent: &str, title: String, text: &str, reading| Event {
         kind,
@@ -56,7 +58,7 @@ fn events(setup: &Setup, plan: &Plan, Scene { asked, receipt, reply }: &Scene, c
         caption: None,
         reading,
     };
-    let mut events: Vec<_> = asked.iter().map(|text| event(Kind::Message, lead, "Customer".to_owned(), text, reading)).collect();
+    let mut events: Vec<_> = asked.iter().map(|text| event(Kind::Message, lead, asker.to_owned(), text, reading)).collect();
     for step in &receipt.steps {
         let name = setup.agent_name(&step.agent);
         reading.tokens += step.tokens;

@@ -1,0 +1,117 @@
+//! Who is in a room, as the set-up has it now.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{ASSISTANT, RoomKey};
+use crate::domain::limits::Limits;
+use crate::domain::setup::Setup;
+use crate::domain::team::Team;
+
+pub struct Venue {
+    pub key: RoomKey,
+    pub title: String,
+    /// The lead comes first.
+    pub members: Vec<Speaker>,
+    pub handoffs: usize,
+    pub limits: Limits,
+    pub slack_channel: Option<String>,
+}
+
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct Speaker {
+    pub agent: String,
+    pub name: String,
+    pub title: Option<String>,
+    pub avatar: Option<String>,
+    /// A member's name.
+    pub reports_to: Option<String>,
+    /// What to ask it.
+    pub hint: Option<String>,
+    /// Why it does not answer.
+    pub absence: Option<&'static str>,
+}
+
+impl Venue {
+    pub fn lead(&self) -> Option<&Speaker> {
+        self.members.first()
+    }
+
+    pub fn member(&self, agent: &str) -> Option<&Speaker> {
+        self.members.iter().find(|member| member.agent == agent)
+    }
+
+    pub fn names(&self) -> Vec<&str> {
+        self.members.iter().map(|member| member.name.as_str()).collect()
+    }
+
+    /// Those whom `text` asks to speak, in order.
+    pub fn addressed(&self, text: &str) -> Vec<&Speaker> {
+        super::mention::addressed(text, &self.names()).into_iter().filter_map(|place| self.members.get(place)).collect()
+    }
+}
+
+impl Setup {
+    /// None for a team or an agent that is gone.
+    pub fn venue(&self, key: &RoomKey) -> Option<Venue> {
+        let alone = |speaker: Speaker, limits| Venue {
+            key: key.clone(),
+            title: speaker.name.clone(),
+            members: vec![speaker],
+            handoffs: 0,
+            limits,
+            slack_channel: None,
+        };
+        Some(match key {
+            RoomKey::Team(name) => {
+                let team = self.teams.get(name).filter(|_| self.gates.allow_teams())?;
+                let (title, members) =
+                    (self.team_name(name).to_owned(), team.members().map(|agent| self.speaker(agent, Some(team))).collect());
+                Venue {
+                    key: key.clone(),
+                    title,
+                    members,
+                    handoffs: team.chat.handoffs,
+                    limits: team.limits,
+                    slack_channel: team.chat.slack_channel.clone(),
+                }
+            }
+            RoomKey::Agent(agent) => {
+                self.agents.get(agent)?;
+                let team = self.teams_of(agent).map(|(_, team)| team).next();
+                let speaker =
+                    Speaker { absence: self.speaker(agent, None).absence, reports_to: None, ..self.speaker(agent, team) };
+                alone(speaker, team.map(|team| team.limits).unwrap_or_default())
+            }
+            RoomKey::Assistant(_) => {
+                alone(Speaker { name: "Assistant".to_owned(), absence: None, ..self.speaker(ASSISTANT, None) }, Limits::default())
+            }
+        })
+    }
+
+    pub fn teams_of<'a>(&'a self, agent: &'a str) -> impl Iterator<Item = (&'a String, &'a Team)> {
+        self.teams.iter().filter(move |(_, team)| team.members().any(|member| member == agent))
+    }
+
+    fn speaker(&self, agent: &str, team: Option<&Team>) -> Speaker {
+        let (position, connection) = (
+            team.and_then(|it| it.chat.members.get(agent)).cloned().unwrap_or_default(),
+            team.and_then(|it| it.connection(agent)),
+        );
+        let above = position.reports_to.as_ref().or(team.map(|it| &it.coordinator).filter(|lead| *lead != agent));
+        let is_off = self.agents.get(agent).is_none_or(|it| !it.active);
+        Speaker {
+            agent: agent.to_owned(),
+            name: self.agent_name(agent).to_owned(),
+            reports_to: above.map(|above| self.agent_name(above).to_owned()),
+            title: position.title,
+            avatar: position.avatar,
+            hint: connection.filter(|it| it.approved).map(|it| it.hint.clone()),
+            absence: if is_off {
+                Some("is switched off")
+            } else {
+                connection.filter(|it| !it.approved).map(|_| "is not approved yet")
+            },
+        }
+    }
+}
