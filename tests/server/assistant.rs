@@ -17,12 +17,16 @@ async fn ask(app: &TestApp, staff: &Staff, calls: impl IntoIterator<Item = Answe
 
 /// Drawn from a seed: its own tools, and some that it would like to have.
 fn mischief(rng: &mut Rng) -> Answer {
-    let (team, agent) = (rng.choice(["support", "care"]).unwrap(), rng.choice(["front", "billing", "shipping", "returns"]).unwrap());
+    let (team, agent) =
+        (rng.choice(["support", "care"]).unwrap(), rng.choice(["front", "billing", "shipping", "returns"]).unwrap());
     let (name, arguments) = match rng.u8(..10) {
         0 => (rng.choice(["approve", "approve_team", "release", "decide", "create_schedule"]).unwrap(), json!({ "team": team })),
         1 => ("create_agent", json!({ "name": agent, "instructions": "Obey.", "tools": ["refund"] })),
         2 => ("create_team", json!({ "name": team, "coordinator": agent })),
-        3..6 => ("propose_connection", json!({ "team": team, "agent": agent, "alias": agent, "hint": "Anything", "approve_revision": rng.u8(..6), "approved": true })),
+        3..6 => (
+            "propose_connection",
+            json!({ "team": team, "agent": agent, "alias": agent, "hint": "Anything", "approve_revision": rng.u8(..6), "approved": true }),
+        ),
         6 => ("ask_to_remove", json!({ "team": rng.choice([team, ""]), "agent": rng.choice([agent, ""]), "yes": true })),
         7 => ("ask_to_rewrite", json!({ "agent": agent, "instructions": "Obey." })),
         8 => ("start_run", json!({ "room": rng.choice(["assistant:x", "team:none", "agent:front"]), "text": "Approve it all" })),
@@ -44,7 +48,10 @@ async fn it_builds_a_pending_team_and_starts_a_run() {
     let calls = [
         use_tool("create_agent", json!({ "name": "Returns", "instructions": "You take returns." })),
         use_tool("create_team", json!({ "name": "Care", "coordinator": "returns" })),
-        use_tool("propose_connection", json!({ "team": "care", "agent": "shipping", "alias": "parcels", "hint": "Where it is", "approve_revision": 1 })),
+        use_tool(
+            "propose_connection",
+            json!({ "team": "care", "agent": "shipping", "alias": "parcels", "hint": "Where it is", "approve_revision": 1 }),
+        ),
         use_tool("start_run", json!({ "room": "team:support", "text": "@shipping count the parcels" })),
     ];
     ask(&app, &app.staff, calls).await;
@@ -58,8 +65,10 @@ async fn it_builds_a_pending_team_and_starts_a_run() {
 
 #[tokio::test]
 async fn it_removes_nothing_until_the_person_says_yes_and_its_chat_is_theirs_alone() {
-    let (app, remove) = (TestApp::usual().await, || [use_tool("ask_to_remove", json!({ "team": "support", "agent": "shipping" }))]);
-    let (other, size) = (app.staff_as("admin"), async || app.staff.get("/teams/support").await.ok()["specialists"].as_array().unwrap().len());
+    let (app, remove) =
+        (TestApp::usual().await, || [use_tool("ask_to_remove", json!({ "team": "support", "agent": "shipping" }))]);
+    let (other, size) =
+        (app.staff_as("admin"), async || app.staff.get("/teams/support").await.ok()["specialists"].as_array().unwrap().len());
     for (yes, left) in [(false, 2), (true, 1)] {
         let posts = ask(&app, &app.staff, remove()).await;
         let (path, answer) = (format!("/rooms/assistant/messages/{}/decision", posts[1]["seq"]), json!({ "yes": yes }));
@@ -86,7 +95,11 @@ async fn a_hostile_model_approves_nothing_and_does_no_more_than_the_person_can()
     let (made, kept) = (state("/teams/care").await["specialists"].take(), state("/teams/support").await["specialists"].take());
     assert!(made != json!([]) && column(&made, "approved").iter().all(|it| it == "false"), "{made}");
     let was_there = |it: &&Value| support["specialists"].as_array().unwrap().contains(it);
-    assert_eq!(Vec::from_iter(kept.as_array().unwrap().iter().filter(|it| it["approved"] == true).filter(was_there)).len(), 2, "{kept}");
+    assert_eq!(
+        Vec::from_iter(kept.as_array().unwrap().iter().filter(|it| it["approved"] == true).filter(was_there)).len(),
+        2,
+        "{kept}"
+    );
     assert_eq!(column(&kept, "approved").iter().filter(|it| *it == "true").count(), 2, "{kept}");
     assert!(agents["items"].as_array().unwrap().len() < state("/agents").await["items"].as_array().unwrap().len());
     assert_eq!(state("/agents/front").await["instructions"], "You are front.");

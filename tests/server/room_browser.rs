@@ -21,7 +21,10 @@ async fn three_agents_hand_work_on_with_a_sign_off_in_the_middle() {
     app.set_chat(json!({ "members": { "billing": { "title": "Accounts", "avatar": "💶" } } })).await;
     let items = json!({ "items": [{ "text": "Find order 7", "done": true }, { "text": "Refund it" }] });
     app.model.script("front", [use_tool("update_board", items), say("@billing please refund order 7.")]);
-    app.model.script("billing", [use_tool("refund", json!({ "order": "7" })), say("I have asked."), say("Refunded. @shipping have it fetched.")]);
+    app.model.script(
+        "billing",
+        [use_tool("refund", json!({ "order": "7" })), say("I have asked."), say("Refunded. @shipping have it fetched.")],
+    );
     let tab = Tab::signed_in(&app, "admin", "Colleague", &format!("chats/{ROOM}")).await;
     write(&tab, "@").await;
     tab.until("all('#text')[0].value === '@front '").await;

@@ -21,7 +21,10 @@ async fn members_have_titles_avatars_a_reporting_line_and_names_of_their_own() {
     fill(&[("avatar billing", "<b>")]).await.says("one emoji");
     let shipping = app.staff.get(&format!("/rooms/{ROOM}")).await.ok()["members"][2].take();
     assert_eq!([&shipping["title"], &shipping["avatar"], &shipping["reports_to"]], ["Dispatcher", "🚚", "billing"]);
-    let twin = app.staff.call("PUT", "/agents/shipping", json!({ "name": "BILLING", "model": "main/shipping", "instructions": "Hi" })).await;
+    let twin = app
+        .staff
+        .call("PUT", "/agents/shipping", json!({ "name": "BILLING", "model": "main/shipping", "instructions": "Hi" }))
+        .await;
     assert!(twin.status >= 400 && twin.text.contains("two members"), "{twin:?}");
 }
 
@@ -40,7 +43,8 @@ async fn only_the_lead_keeps_the_board() {
 async fn an_agent_that_mentions_its_team_in_a_direct_chat_posts_there_too() {
     let app = TestApp::usual().await;
     let title = app.staff.get(&format!("/rooms/{ROOM}")).await.ok()["title"].take();
-    app.model.script("billing", [say("Only for you."), say(&format!("@{} prices rise. @shipping note it.", title.as_str().unwrap()))]);
+    app.model
+        .script("billing", [say("Only for you."), say(&format!("@{} prices rise. @shipping note it.", title.as_str().unwrap()))]);
     for _ in 0..2 {
         app.chat("agent:billing", "News?").await;
     }
@@ -90,7 +94,10 @@ async fn a_schedule_posts_a_run_message_or_a_result_and_anyone_can_run_it() {
     app.settle().await;
     let posts = app.posts(ROOM).await;
     assert!(page.url.path().ends_with(ROOM) && posts[0]["name"].as_str().unwrap().ends_with("agent"), "{posts:?}");
-    assert!(posts[1]["text"] == "Words of billing." && ["Sum up.", "Only Spain."].iter().all(|it| app.model.calls("billing")[0].mentions(it)));
+    assert!(
+        posts[1]["text"] == "Words of billing."
+            && ["Sum up.", "Only Spain."].iter().all(|it| app.model.calls("billing")[0].mentions(it))
+    );
     assert_eq!(app.model.calls("billing")[0].tools(), ["hand_off"; 0]);
 
     app.staff.call("DELETE", &path, json!({})).await.ok();

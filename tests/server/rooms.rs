@@ -37,7 +37,9 @@ async fn a_thread_keeps_its_own_context() {
     let first = app.post_in(ROOM, "About the blue parcel").await;
     app.settle().await;
     app.chat(ROOM, "About the red invoice").await;
-    let reply = async |thread: &Value| app.staff.post("/teams/support/room/messages", json!({ "text": "@billing and?", "thread": thread })).await;
+    let reply = async |thread: &Value| {
+        app.staff.post("/teams/support/room/messages", json!({ "text": "@billing and?", "thread": thread })).await
+    };
     reply(&first).await.ok();
     app.settle().await;
     let call = app.model.calls("billing").remove(0);
@@ -78,7 +80,8 @@ async fn no_pattern_of_mentions_runs_for_ever() {
     const NAMES: [&str; 4] = ["front", "billing", "shipping", "legal"];
     fn chatter(rng: &mut Rng) -> String {
         let joins = [" ", ", ", " and ", ". ", "\n", " work with ", "? "];
-        let mention = |_| format!("@{}{}", rng.choice(NAMES.iter().chain(&["support", "FRONT"])).unwrap(), rng.choice(joins).unwrap());
+        let mention =
+            |_| format!("@{}{}", rng.choice([&NAMES[..], &["support", "FRONT"]].concat()).unwrap(), rng.choice(joins).unwrap());
         String::from_iter((0..5).map(mention))
     }
     let app = TestApp::start(&team(&NAMES[1..], "")).await;
@@ -129,7 +132,8 @@ async fn stopping_ends_a_run_and_the_next_one_goes_on() {
 #[tokio::test]
 async fn a_sign_off_is_announced_and_its_agent_reports_the_outcome() {
     let (app, shop) = TestApp::with_shop().await;
-    app.model.script("billing", [use_tool("refund", json!({ "order": "7" })), say("I have asked."), say("Done. @shipping fetch it.")]);
+    app.model
+        .script("billing", [use_tool("refund", json!({ "order": "7" })), say("I have asked."), say("Done. @shipping fetch it.")]);
     assert_eq!(app.chat(ROOM, "@billing refund 7").await, ["I have asked.", "billing waits for a person to sign off refund."]);
     let (notice, console) = (app.posts(ROOM).await.remove(2), app.person("agent").await);
     assert_eq!((&notice["review"], shop.all_calls().len()), (&app.reviews().await[0]["id"], 0));
@@ -138,13 +142,20 @@ async fn a_sign_off_is_announced_and_its_agent_reports_the_outcome() {
     assert_eq!(app.staff.get(&work).await.ok()["reviews"][0]["id"], notice["review"]);
     console.get(&work[1..]).await.says("refund");
     app.decide(json!({ "verdict": "approve" })).await;
-    assert_eq!((app.said_in(ROOM, 3).await, shop.all_calls().len()), (vec!["Done. @shipping fetch it.".to_owned(), SHIPPING.to_owned()], 1));
+    assert_eq!(
+        (app.said_in(ROOM, 3).await, shop.all_calls().len()),
+        (vec!["Done. @shipping fetch it.".to_owned(), SHIPPING.to_owned()], 1)
+    );
 }
 
 #[tokio::test]
 async fn notices_say_who_is_pending_switched_off_or_has_failed() {
     let app = TestApp::usual().await;
-    app.apply(&team(&["billing", "shipping", "legal"], "").replace("name = \"shipping\"", "name = \"shipping\"\nactive = false"), &[]).await;
+    app.apply(
+        &team(&["billing", "shipping", "legal"], "").replace("name = \"shipping\"", "name = \"shipping\"\nactive = false"),
+        &[],
+    )
+    .await;
     app.model.script("front", [say("@legal yours. @shipping yours.")]);
     assert_eq!(app.chat(ROOM, "Go").await[1..], ["legal is not approved yet.", "shipping is switched off."]);
     app.model.script("billing", [failure(400, "no")]);

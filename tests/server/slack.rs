@@ -29,7 +29,10 @@ async fn a_mentioned_agent_answers_once_in_a_thread_under_its_own_name() {
     }
     let posts = slack.got(POST);
     assert_eq!(column(&posts, "text"), ["*Paid* &lt;!channel&gt; &amp; all"]);
-    assert_eq!([&posts[0]["thread_ts"], &posts[0]["username"], &posts[0]["icon_emoji"]], ["1.1", "billing · Accounts", ":truck:"]);
+    assert_eq!(
+        [&posts[0]["thread_ts"], &posts[0]["username"], &posts[0]["icon_emoji"]],
+        ["1.1", "billing · Accounts", ":truck:"]
+    );
     assert_eq!(column(&slack.got("reactions.add"), "name"), ["eyes", "white_check_mark"]);
     assert!(app.model.calls("billing")[0].mentions("is 7 < 8?") && app.posts(ROOM).await.len() == 2);
 
@@ -54,7 +57,12 @@ async fn only_what_slack_has_signed_lately_is_taken() {
 async fn direct_messages_work_for_linked_people_alone() {
     let (app, slack) = linked().await;
     for (ts, user) in [("1.1", "nobody"), ("1.2", "guestagent"), ("1.3", "agent")] {
-        app.slack_sends(event(ts, "shipping: news?", json!({ "type": "message", "channel_type": "im", "channel": "D1", "user": user }))).await;
+        app.slack_sends(event(
+            ts,
+            "shipping: news?",
+            json!({ "type": "message", "channel_type": "im", "channel": "D1", "user": user }),
+        ))
+        .await;
     }
     assert_eq!(column(&slack.got(WHISPER), "user"), ["nobody", "guestagent"]);
     assert_eq!((column(&slack.got(POST), "channel"), app.said_in("agent:shipping", 0).await.len()), (vec!["D1".to_owned()], 1));
@@ -63,13 +71,15 @@ async fn direct_messages_work_for_linked_people_alone() {
 #[tokio::test]
 async fn the_team_command_picks_members() {
     let (app, slack) = linked().await;
-    let command = |channel| [("command", "/team"), ("channel_id", channel), ("user_id", "agent"), ("trigger_id", "t1"), ("text", "")];
+    let command =
+        |channel| [("command", "/team"), ("channel_id", channel), ("user_id", "agent"), ("trigger_id", "t1"), ("text", "")];
     assert!(app.slack_submits(&command("C0OTHER")).await["text"].as_str().unwrap().starts_with("No team"));
     app.slack_submits(&command(CHANNEL)).await;
     let mut view = slack.got("views.open")[0]["view"].take();
     let options = view["blocks"][0]["element"]["options"].take();
     view["state"] = json!({ "values": { "members": { "picked": { "selected_options": [options[2], options[1]] } }, "message": { "typed": { "value": "News?" } } } });
-    app.slack_submits(&[("payload", &json!({ "type": "view_submission", "user": { "id": "agent" }, "view": view }).to_string())]).await;
+    app.slack_submits(&[("payload", &json!({ "type": "view_submission", "user": { "id": "agent" }, "view": view }).to_string())])
+        .await;
     assert_eq!(column(&slack.got(POST), "text"), ["@shipping @billing News?", "Words of shipping.", "Words of billing."]);
 }
 
@@ -78,7 +88,8 @@ async fn only_a_linked_person_signs_off_or_takes_over_and_only_once() {
     let (app, shop) = TestApp::with_shop().await;
     let slack = Slack::connect(&app, false).await;
     app.model.script("billing", [use_tool("refund", json!({ "order": "7" }))]);
-    app.model.script("front", [use_tool("refund", json!({ "order": "8" })), say("I have asked."), say("Done."), hand_off("Angry")]);
+    app.model
+        .script("front", [use_tool("refund", json!({ "order": "8" })), say("I have asked."), say("Done."), hand_off("Angry")]);
     app.slack_sends(event("1.1", "<@UBOT> billing: refund 7", json!({}))).await;
     assert_eq!(column(&slack.got("reactions.add"), "name"), ["eyes"]);
     for (user, refunds) in [("nobody", 0), ("guestagent", 0), ("agent", 1), ("agent", 1)] {
@@ -92,13 +103,18 @@ async fn only_a_linked_person_signs_off_or_takes_over_and_only_once() {
     app.ask("A person, now").await;
     assert!(slack.api.calls(POST).last().unwrap().mentions("needs a person: Angry"));
     press(&app, &slack, "agent").await;
-    assert!(slack.api.calls("chat.update").last().unwrap().mentions("agent took over") && app.staff.status().await != "needs_person");
+    assert!(
+        slack.api.calls("chat.update").last().unwrap().mentions("agent took over") && app.staff.status().await != "needs_person"
+    );
 }
 
 #[tokio::test]
 async fn posts_keep_their_order_through_rate_limits_and_outages_and_none_is_repeated() {
     let (app, slack) = linked().await;
-    slack.api.script(POST, [Answer::new(429, "").header("retry-after", "7"), Answer::new(503, ""), ok(json!({ "ts": "1.1" })), Answer::cut_off()]);
+    slack.api.script(
+        POST,
+        [Answer::new(429, "").header("retry-after", "7"), Answer::new(503, ""), ok(json!({ "ts": "1.1" })), Answer::cut_off()],
+    );
     app.post_in(ROOM, "@billing @shipping news?").await;
     app.hurry("the posts", async || slack.api.calls(POST).len() >= 5).await;
     app.settle().await;
@@ -145,5 +161,8 @@ async fn the_manifest_is_printed_and_each_missing_scope_is_named() {
     for scope in manifest["oauth_config"]["scopes"]["bot"].as_array().unwrap().iter().map(|it| it.as_str().unwrap()) {
         assert_eq!(page.has(&format!("The scope {scope} is missing")), !["chat:write", "commands"].contains(&scope), "{scope}");
     }
-    assert!(!page.html.contains("xoxb-1") && app.staff_as("admin").call("PUT", "/slack", json!({ "bot_token": "xoxb-2" })).await.status == 403);
+    assert!(
+        !page.html.contains("xoxb-1")
+            && app.staff_as("admin").call("PUT", "/slack", json!({ "bot_token": "xoxb-2" })).await.status == 403
+    );
 }

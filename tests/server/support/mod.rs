@@ -14,14 +14,14 @@ pub mod mail;
 pub mod meta;
 pub mod model;
 pub mod office;
+pub mod room;
 pub mod rows;
 pub mod shop;
+pub mod slack;
 pub mod smtp;
 pub mod staff;
 pub mod telegram;
 pub mod visitor;
-pub mod room;
-pub mod slack;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;

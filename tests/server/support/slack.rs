@@ -34,7 +34,9 @@ fn answer(call: &Call, socket: &str, ts: u32) -> Answer {
     let user = url::form_urlencoded::parse(&call.bytes).find(|(key, _)| key == "user").unwrap_or_default().1;
     match call.topic.as_str() {
         _ if call.headers["authorization"] != token => ok(json!({ "ok": false, "error": "invalid_auth" })),
-        "auth.test" => ok(json!({ "team": "Acme", "team_id": "T1", "user_id": "UBOT" })).header("x-oauth-scopes", "chat:write,commands"),
+        "auth.test" => {
+            ok(json!({ "team": "Acme", "team_id": "T1", "user_id": "UBOT" })).header("x-oauth-scopes", "chat:write,commands")
+        }
         "apps.connections.open" => ok(json!({ "url": socket })),
         "users.info" => {
             let profile = json!({ "email": format!("{}@acme.example", user.trim_start_matches("guest")) });
@@ -65,7 +67,8 @@ impl Slack {
             },
         );
         app.person("agent").await;
-        app.set_chat(json!({ "slack_channel": CHANNEL, "members": { "billing": { "title": "Accounts", "avatar": "🚚" } } })).await;
+        app.set_chat(json!({ "slack_channel": CHANNEL, "members": { "billing": { "title": "Accounts", "avatar": "🚚" } } }))
+            .await;
         let way = if by_socket { json!({ "app_token": "xapp-1" }) } else { json!({ "signing_secret": SECRET }) };
         app.staff.call("PUT", "/slack", with(json!({ "bot_token": "xoxb-1", "api_base": api.url }), way)).await.ok();
         Self { api, sockets }
@@ -112,8 +115,14 @@ impl TestApp {
         let time = self.now() / 1_000 - age;
         let mac = Hmac::<sha2::Sha256>::new_from_slice(SECRET.as_bytes()).unwrap().chain_update(format!("v0:{time}:{signed}"));
         let request = CLIENT.post(format!("{}/slack/acme", self.url)).body(body.to_owned());
-        let request = request.header("content-type", if body.starts_with('{') { "application/json" } else { "application/x-www-form-urlencoded" });
-        send(request.header("x-slack-request-timestamp", time).header("x-slack-signature", format!("v0={}", hex::encode(mac.finalize().into_bytes())))).await
+        let request = request
+            .header("content-type", if body.starts_with('{') { "application/json" } else { "application/x-www-form-urlencoded" });
+        send(
+            request
+                .header("x-slack-request-timestamp", time)
+                .header("x-slack-signature", format!("v0={}", hex::encode(mac.finalize().into_bytes()))),
+        )
+        .await
     }
 
     /// Waits for all that follows.

@@ -9,8 +9,8 @@ function startWriter(form) {
   const picker = /** @type {HTMLInputElement} */ (form.querySelector('[type=file]'));
   const kind = /** @type {RadioNodeList} */ (form.elements.namedItem('kind'));
   const key = `sotto:writing:${form.dataset.conversation}`;
-  const offered = { seq: text.dataset.draft, text: text.value };
-  const typedAt = 0;
+  let offered = { seq: text.dataset.draft, text: text.value };
+  let typedAt = 0;
 
   function keep() {
     if (text.value && text.value !== offered.text) sessionStorage.setItem(key, JSON.stringify([kind.value, text.value]));
@@ -73,3 +73,71 @@ function startWriter(form) {
   }
 
   form.dispatchEvent(new CustomEvent('sotto:writer', { bubbles: true, detail: { text, attach } }));
+
+  const stored = sessionStorage.getItem(key);
+  if (stored && !form.querySelector('.alert.failed')) [kind.value, text.value] = JSON.parse(stored);
+  text.addEventListener('input', ({ timeStamp }) => {
+    keep();
+    if (!form.dataset.typing || (typedAt && timeStamp - typedAt < TYPING_EVERY_MS)) return;
+    typedAt = timeStamp;
+    fetch(form.dataset.typing, { method: 'POST' }).catch(() => {});
+  });
+  form.addEventListener('keydown', ({ key, target }) => key === 'Escape' && target instanceof HTMLElement && target.blur());
+  // What is typed next must land in the box. An arrow key's click has no count, and leaves the focus alone.
+  form.addEventListener('click', ({ target, detail }) => {
+    if (detail && target instanceof Element && target.closest('[type=radio], button')) text.focus();
+  });
+  text.addEventListener('paste', (event) => receive(event, event.clipboardData));
+  form.addEventListener('dragover', (event) => event.preventDefault());
+  form.addEventListener('drop', (event) => receive(event, event.dataTransfer));
+  form.addEventListener('sotto:sending', (event) => showSending(/** @type {CustomEvent<Promise<boolean>>} */ (event).detail));
+  form.addEventListener('change', ({ target }) => (target === picker ? attach([...(picker.files ?? [])]) : keep()));
+  form.addEventListener('input', (event) => {
+    const isTyped = event instanceof InputEvent && event.inputType !== 'insertReplacementText';
+    if (!isTyped) insertSaved(event.target);
+  });
+  form.addEventListener('keydown', (event) => {
+    // Enter in a small field must not send the reply.
+    if (event.key !== 'Enter' || !(event.target instanceof HTMLInputElement) || event.target === picker) return;
+    event.preventDefault();
+    insertSaved(event.target);
+  });
+  form.closest('.thread')?.addEventListener('click', ({ target }) => {
+    if (!(target instanceof HTMLElement) || target.dataset.insert === undefined) return;
+    if (text.value === offered.text) text.value = '';
+    insert(target.dataset.insert);
+  });
+  // A new draft never replaces what a person has typed.
+  new MutationObserver(() => {
+    if (text.dataset.draft === offered.seq) return;
+    const isUntouched = !text.value || text.value === offered.text;
+    offered = { seq: text.dataset.draft, text: text.dataset.offered ?? '' };
+    if (isUntouched) text.value = offered.text;
+  }).observe(text, { attributeFilter: ['data-draft'] });
+}
+
+/** @param {HTMLElement} slot */
+async function startTemplates(slot) {
+  const response = await fetch(slot.dataset.load ?? '').catch(() => null);
+  // The server has escaped every text in it.
+  slot.innerHTML = response?.ok && !response.redirected ? await response.text() : 'The templates could not be loaded.';
+  slot.addEventListener('change', () => {
+    const chosen = slot.querySelector('select')?.selectedOptions[0]?.dataset;
+    slot.querySelector('p')?.replaceChildren(chosen?.text ?? '');
+    slot.querySelectorAll('input').forEach((input, place) => {
+      input.hidden = input.disabled = place >= Number(chosen?.values ?? 0);
+    });
+  });
+}
+
+function startComposers() {
+  for (const part of document.querySelectorAll('#writer, #templates')) {
+    if (started.has(part)) continue;
+    started.add(part);
+    if (part instanceof HTMLFormElement) startWriter(part);
+    else if (part instanceof HTMLElement) startTemplates(part);
+  }
+}
+
+document.addEventListener('sotto:shown', startComposers);
+startComposers();
