@@ -5,6 +5,7 @@ mod jobs;
 mod knowledge;
 mod pages;
 mod platforms;
+mod tickets;
 mod traffic;
 
 use std::time::{Duration, Instant};
@@ -37,7 +38,8 @@ async fn main() -> anyhow::Result<()> {
     let visit = pages::Visit::prepare(&server, &actor).await?;
     let long = history::write(gateway, &actor, messages.try_into()?, visit.steps.clone()).await?;
     jobs::add_workspaces(gateway, messages / 1_000).await?;
-    let slow_pages = visit.time(&server, &actor, long.id).await?;
+    let ticket = timed("opening a ticket for every ten messages", tickets::open(gateway, &actor, messages / 10)).await?;
+    let slow_pages = visit.time(&server, &actor, long.id, ticket).await?;
     traffic::time(&server, &actor).await?;
     jobs::time(gateway, &actor, &long, messages / 10).await?;
     knowledge::time(gateway, &actor, messages / 10).await?;

@@ -18,7 +18,7 @@ use sotto::domain::role::Role;
 use crate::{REQUESTS, percentile, report};
 
 const CHANNELS: usize = 6;
-const QUERIES: [&str; 12] = [
+const QUERIES: [&str; 20] = [
     "inbox?view=resolved",
     "inbox?view=resolved&channel=web",
     "inbox?view=resolved&label=label1",
@@ -31,6 +31,14 @@ const QUERIES: [&str; 12] = [
     "inbox?q=word300+word400+word500",
     "inbox?q=word1&label=label31",
     "contacts?q=nobody",
+    "tickets?view=board",
+    "tickets?view=board&q=problem",
+    "tickets?view=board&team=support&assignee=nobody",
+    "tickets?status=cancelled",
+    "tickets?assignee=agent:billing",
+    "tickets?q=problem+with+order",
+    "tickets?q=word3+word300+word4000",
+    "tickets?q=word1+word2&status=todo",
 ];
 const GOAL: Duration = Duration::from_millis(50);
 
@@ -67,7 +75,13 @@ impl Visit {
     }
 
     /// Returns those that miss the goal.
-    pub async fn time(self, server: &Server, actor: &Actor, conversation: ConversationId) -> anyhow::Result<Vec<String>> {
+    pub async fn time(
+        self,
+        server: &Server,
+        actor: &Actor,
+        conversation: ConversationId,
+        ticket: String,
+    ) -> anyhow::Result<Vec<String>> {
         let (gateway, Self { client, cookie, test: run, .. }) = (&server.gateway, self);
         let token = actions::token::create(gateway, actor, Role::Owner, "Benchmark").await?;
         let (mut results, last_month) = (Vec::new(), Month::of(gateway.clock.now()).plus(-1));
@@ -82,8 +96,14 @@ impl Visit {
         let start = Instant::now();
         let replay = actions::replay::run(gateway, actor, "support", Default::default(), None, |_| {}).await?.id.to_string();
         report(start.elapsed(), "a replay of 1,000 cases");
-        let owners = [("contacts", contact), ("schedules", schedule), ("replays", replay)];
+        let owners = [
+            ("contacts", contact),
+            ("schedules", schedule),
+            ("replays", replay),
+            ("work", crate::tickets::chat(gateway, actor).await?),
+        ];
         for path in paths(&conversation.to_string(), &owners, &run) {
+            let path = path.replace("{ticket}", &ticket);
             let url = format!(
                 "http://{}{path}{}month={last_month}&run={run}",
                 server.address,
@@ -117,6 +137,7 @@ fn paths(conversation: &str, owners: &[(&str, String)], test: &str) -> Vec<Strin
         ("kind", "email"),
         ("key", "refund"),
         ("seq", "2"),
+        ("room", "team:support"),
         ("id", conversation),
     ];
     let is_timed = |path: &&str| {

@@ -23,6 +23,9 @@ pub struct Settings {
     pub greeting: Option<String>,
     #[serde(default)]
     pub questions: Vec<String>,
+    /// The widget has a form that opens a ticket.
+    #[serde(default)]
+    pub feedback: bool,
 }
 
 impl Settings {

@@ -23,7 +23,7 @@ pub struct AgentInput {
     /// Left out, it stays as it is. So do the next two.
     pub active: Option<bool>,
     pub voice_only: Option<bool>,
-    /// Keys of tools, `memory` and `ask_staff`.
+    /// Keys of tools, `memory`, `ask_staff` and `open_ticket`.
     pub tools: Option<Vec<String>>,
 }
 

@@ -157,6 +157,7 @@ fn merge_team(entry: TeamEntry, stored: Option<&Team>, approve: bool) -> Result<
         protected,
         reviewer,
         chat,
+        tickets,
     } = entry;
     let specialists = specialists.into_iter().map(|entry| {
         let alias = entry.alias.unwrap_or_else(|| entry.agent.clone());
@@ -185,6 +186,9 @@ fn merge_team(entry: TeamEntry, stored: Option<&Team>, approve: bool) -> Result<
         reviewer,
         protected,
         release_request,
+        tickets: tickets.or_else(|| stored.map(|it| it.tickets.clone())).unwrap_or_default(),
+        leader: stored.and_then(|it| it.leader),
+        archived: stored.is_some_and(|it| it.archived),
         chat: chat.or_else(|| stored.map(|it| it.chat.clone())).unwrap_or_default(),
     })
 }

@@ -45,7 +45,18 @@ fn agent(Agent { name, model, second_model, instructions, active, voice_only, to
 
 fn team(
     Team {
-        name, coordinator, fallback_reply, hand_off_reply, limits, specialists, quick_routing, protected, reviewer, chat, ..
+        name,
+        coordinator,
+        fallback_reply,
+        hand_off_reply,
+        limits,
+        specialists,
+        quick_routing,
+        protected,
+        reviewer,
+        chat,
+        tickets,
+        ..
     }: Team,
 ) -> TeamEntry {
     let entry = |Connection { agent, alias, hint, .. }| ConnectionEntry { agent, alias: Some(alias), hint };
@@ -56,6 +67,7 @@ fn team(
         hand_off_reply,
         quick_routing,
         protected: protected.then_some(true),
+        tickets: Some(tickets),
         chat: Some(chat).filter(|chat| *chat != TeamChat::default()),
         reviewer: reviewer.map(|it| ReviewerInput { model: it.model.into(), policy: it.policy }),
         limits,

@@ -26,16 +26,22 @@ pub struct Newcomer {
 }
 
 /// Stores a link, and returns its path without the first slash.
-pub(super) fn make(tx: &mut Tx<'_>, purpose: Purpose, email: &str, invitation: Option<(&Actor, Role)>) -> Result<String> {
+pub(super) fn make(
+    tx: &mut Tx<'_>,
+    purpose: Purpose,
+    email: &str,
+    invitation: Option<(&Actor, Role, Option<&str>)>,
+) -> Result<String> {
     let secret = random_token();
     let link = Link {
         digest: digest(&secret),
         id: LinkId::generate(),
         purpose,
         email: email.to_owned(),
-        workspace_id: invitation.map(|(actor, _)| actor.workspace),
-        role: invitation.map_or(Role::Agent, |(_, role)| role),
-        made_by: invitation.and_then(|(actor, _)| actor.person),
+        workspace_id: invitation.map(|(actor, ..)| actor.workspace),
+        role: invitation.map_or(Role::Agent, |(_, role, _)| role),
+        team: invitation.and_then(|(.., team)| team).map(str::to_owned),
+        made_by: invitation.and_then(|(actor, ..)| actor.person),
         expires_at: tx.now + if purpose == Purpose::Reset { HOUR } else { WEEK },
     };
     store::link::insert(tx.c, &link)?;
@@ -127,6 +133,11 @@ pub(super) fn accept(tx: &mut Tx<'_>, link: &Link, person: &Person) -> Result<()
     spend(tx, link, Purpose::Invitation)?;
     let workspace = link.workspace_id.ok_or_else(used_up)?;
     store::person::set_role(tx.c, workspace, person.id, Some(link.role))?;
+    let setup = store::setup::load(tx.c, &tx.gateway.vault, workspace)?;
+    let named = setup.open_teams().map(|(key, _)| key).find(|key| link.team.as_ref() == Some(key));
+    if let Some(team) = named.or(setup.default_team()) {
+        store::staffing::place(tx.c, workspace, team, person.id, Some(""))?;
+    }
     audit::record(tx, &Actor::of(person, workspace, link.role), "Joined", format!("as {}", link.role))
 }
 

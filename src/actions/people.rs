@@ -4,11 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Actor, Error, Result, audit, link, throttle, token};
-use crate::domain::id::{LinkId, PersonId};
+use crate::domain::id::{LinkId, PersonId, WorkspaceId};
 use crate::domain::job::Letter;
 use crate::domain::person::{self, Purpose};
 use crate::domain::problem::Problem;
 use crate::domain::role::Role;
+use crate::domain::ticket::Assignee;
 use crate::gateway::{Gateway, Tx, mail};
 use crate::store;
 use crate::store::link::Link;
@@ -27,8 +28,9 @@ pub async fn invitations(gateway: &Gateway, actor: &Actor) -> Result<Vec<Link>> 
 }
 
 /// Returns the link's path. It is mailed too, where the gateway can mail.
-pub async fn invite(gateway: &Arc<Gateway>, actor: &Actor, email: &str, role: Role) -> Result<String> {
+pub async fn invite(gateway: &Arc<Gateway>, actor: &Actor, email: &str, role: Role, team: Option<&str>) -> Result<String> {
     let (id, email, actor) = (actor.acting_as(role.max(Role::Admin))?, person::email(email)?, actor.clone());
+    let team = team.map(|name| super::ticket::open_team(&actor.workspace(gateway, Role::Admin)?.setup, name)).transpose()?;
     let invite = move |tx: &mut Tx<'_>| {
         throttle(tx, &format!("invite {id}"), INVITATIONS_PER_HOUR, Duration::from_secs(60 * 60))?;
         if store::person::members(tx.c, id)?.iter().any(|(member, _)| member.email == email) {
@@ -38,7 +40,7 @@ pub async fn invite(gateway: &Arc<Gateway>, actor: &Actor, email: &str, role: Ro
             actor.acting_as(earlier.role)?;
             store::link::remove(tx.c, earlier)?;
         }
-        let path = link::make(tx, Purpose::Invitation, &email, Some((&actor, role)))?;
+        let path = link::make(tx, Purpose::Invitation, &email, Some((&actor, role, team.as_deref())))?;
         audit::record(tx, &actor, "Invited a person", format!("{email}, as {role}"))?;
         let (name, page) = (store::workspace::get(tx.c, id)?.name, tx.gateway.link_to(&path));
         let text = format!("{} invites you to {name} on Sotto. The link works once, within 7 days:\n\n{page}\n", actor.name);
@@ -74,6 +76,9 @@ pub async fn set_role(gateway: &Arc<Gateway>, actor: &Actor, id: PersonId, role:
         if *was == Role::Owner && role != Some(Role::Owner) && !has_other_owner {
             return Err(Error::Conflict("a workspace needs an owner; make someone else one first".to_owned()));
         }
+        if role.is_none() {
+            leave_teams(tx, workspace, id)?;
+        }
         store::person::set_role(tx.c, workspace, id, role)?;
         let is_lost = |made_by, needs: Role| made_by == Some(id) && Some(needs.max(Role::Admin)) > role;
         for token in store::token::all(tx.c, workspace)?.into_iter().filter(|it| is_lost(it.made_by, it.role)) {
@@ -88,4 +93,13 @@ pub async fn set_role(gateway: &Arc<Gateway>, actor: &Actor, id: PersonId, role:
         }
     };
     gateway.change(change).await
+}
+
+fn leave_teams(tx: &mut Tx<'_>, workspace: WorkspaceId, id: PersonId) -> Result<()> {
+    let setup = store::setup::load(tx.c, &tx.gateway.vault, workspace)?;
+    if let Some((key, _)) = setup.open_teams().find(|(_, team)| team.leader == Some(id)) {
+        return Err(Error::Conflict(format!("they lead {}; choose another leader first", setup.team_name(key))));
+    }
+    store::staffing::forget_person(tx.c, workspace, id)?;
+    Ok(store::ticket::unassign(tx.c, workspace, &Assignee::Person(id))?)
 }

@@ -77,7 +77,7 @@ pub fn name_of(key: &RoomKey) -> String {
     if matches!(key, RoomKey::Assistant(_)) { "assistant".to_owned() } else { key.to_string() }
 }
 
-/// `name` is `team:KEY`, `agent:KEY`, `assistant`, or a room's id.
+/// `name` is `team:KEY`, `agent:KEY`, `assistant`, a ticket's key, or a room's id.
 pub async fn visit(gateway: &Gateway, actor: &Actor, name: &str) -> Result<Visited> {
     let (workspace, unknown) = (actor.workspace(gateway, Role::Agent)?, || missing("room", name));
     let (id, by_id) = (workspace.id, name.parse::<ConversationId>().ok());
@@ -86,20 +86,21 @@ pub async fn visit(gateway: &Gateway, actor: &Actor, name: &str) -> Result<Visit
     } else {
         name.parse().ok().filter(|_| !name.contains('\0'))
     };
-    let wanted = key.clone();
+    let (wanted, known, ticket) = (key, workspace.clone(), name.to_owned());
     let load = move |c: &mut Conn| {
-        let found = wanted.map_or(Ok(by_id), |key| store::room::id_of(c, id, &key))?;
-        found.map_or(Ok(None), |room| store::room::find(c, id, room))
+        let by_id = store::ticket::numbers::find(c, id, &ticket)?.map(|it| it.id).or(by_id);
+        let found = wanted.as_ref().map_or(Ok(by_id), |key| store::room::id_of(c, id, key))?;
+        let room = found.map_or(Ok(None), |room| store::room::find(c, id, room))?;
+        let key = room.as_ref().map_or(wanted, |room| room.key.clone());
+        Ok((room::venue(c, &known, key.as_ref())?, key, room))
     };
-    let room = gateway.store.read(load).await?;
-    let key = room.as_ref().map_or(key, |room| room.key.clone());
+    let (venue, key, room) = gateway.store.read(load).await?;
     match &key {
         Some(RoomKey::Assistant(owner)) if *owner != actor.id => return Err(unknown()),
-        Some(RoomKey::Team(_)) => team::check_gates(&workspace.setup.gates)?,
+        Some(RoomKey::Team(_) | RoomKey::Ticket(_)) => team::check_gates(&workspace.setup.gates)?,
         _ => {}
     }
-    let (venue, name) =
-        (key.as_ref().and_then(|key| workspace.setup.venue(key)), key.as_ref().map_or_else(|| name.to_owned(), name_of));
+    let name = key.as_ref().map_or_else(|| name.to_owned(), name_of);
     (venue.is_some() || room.is_some()).then_some(Visited { name, venue, room }).ok_or_else(unknown)
 }
 
@@ -131,6 +132,9 @@ pub async fn say(gateway: &Arc<Gateway>, actor: &Actor, name: &str, saying: Sayi
     let (workspace, actor) = (actor.workspace(gateway, Role::Agent)?, actor.clone());
     let venue = visit(gateway, &actor, name).await?.venue.ok_or_else(|| Error::Conflict("this room is closed".to_owned()))?;
     let Saying { text, files, thread, slack, is_aside, is_relayed } = saying;
+    if thread.is_some() && matches!(venue.key, RoomKey::Ticket(_)) {
+        return Err(Error::Invalid("a ticket has no threads".to_owned()));
+    }
     let limit = format!("posts {}", actor.id);
     gateway.change(move |tx| throttle(tx, &limit, POSTS_PER_MINUTE, Duration::from_mins(1))).await?;
     let id = workspace.id;

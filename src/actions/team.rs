@@ -13,6 +13,7 @@ use crate::domain::role::Role;
 use crate::domain::room::chat::TeamChat;
 use crate::domain::setup::{Gates, Setup, new_key};
 use crate::domain::team::{Connection, Reviewer, Team};
+use crate::domain::ticket::team::TeamTickets;
 use crate::gateway::catalog::Workspace;
 use crate::gateway::routing::{self, Agreement};
 use crate::gateway::{Gateway, Tx};
@@ -32,6 +33,7 @@ pub struct TeamChange {
     /// A member, who is to lead. Every connection is then pending.
     pub coordinator: Option<String>,
     pub chat: Option<TeamChat>,
+    pub tickets: Option<TeamTickets>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -89,7 +91,11 @@ pub async fn create(gateway: &Arc<Gateway>, actor: &Actor, coordinator: String, 
 pub async fn change(gateway: &Arc<Gateway>, actor: &Actor, key: &str, change: TeamChange) -> Result<()> {
     let workspace = actor.workspace(gateway, Role::Admin)?;
     edit_one(gateway, actor, key, move |team| {
-        let TeamChange { name, fallback_reply, hand_off_reply, limits, quick_routing, reviewer, coordinator, chat } = change;
+        let TeamChange { name, fallback_reply, hand_off_reply, limits, quick_routing, reviewer, coordinator, chat, tickets } =
+            change;
+        if let Some(tickets) = tickets {
+            team.tickets = tickets;
+        }
         if let Some(chat) = chat {
             team.chat = chat;
         }

@@ -132,6 +132,6 @@ pub async fn rate(gateway: &Arc<Gateway>, token: &str, is_good: bool) -> Result<
     gateway.change(move |tx| closing::rate(tx, id, is_good)?.ok_or_else(unknown)).await
 }
 
-fn sender(Visitor { channel, address, user }: &Visitor, from: IpAddr) -> String {
+pub(super) fn sender(Visitor { channel, address, user }: &Visitor, from: IpAddr) -> String {
     format!("{} {}", channel.id, if user.is_some() { address.clone() } else { subscriber(from).to_string() })
 }

@@ -18,6 +18,9 @@ pub(super) enum PersonCommand {
         workspace: String,
         #[arg(long)]
         role: Role,
+        /// The team that they join, if not the default one
+        #[arg(long)]
+        team: Option<String>,
         #[command(flatten)]
         place: Place,
     },
@@ -64,8 +67,9 @@ impl PersonCommand {
         let (Self::Invite { email, place, .. } | Self::Reset { email, place }) = &self;
         let (base, gateway) = (place.address.url()?, place.common.open().await?);
         let path = match &self {
-            Self::Invite { workspace, role, .. } => {
-                actions::people::invite(&gateway, &Actor::operator(&gateway, workspace).await?, email, *role).await?
+            Self::Invite { workspace, role, team, .. } => {
+                actions::people::invite(&gateway, &Actor::operator(&gateway, workspace).await?, email, *role, team.as_deref())
+                    .await?
             }
             Self::Reset { .. } => actions::link::for_reset(&gateway, email).await?,
         };

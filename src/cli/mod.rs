@@ -18,6 +18,7 @@ pub mod settings;
 mod sign_in;
 pub mod storage;
 mod telemetry;
+mod ticket;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -73,6 +74,8 @@ enum Command {
     /// Look after channels
     #[command(subcommand)]
     Channel(ChannelCommand),
+    /// List, open, change and comment on tickets
+    Ticket(ticket::Tickets),
     /// Print the manifest of a Slack app, for Socket Mode
     SlackManifest {
         /// For the Events API at this address, which ends in /slack/WORKSPACE
@@ -152,6 +155,7 @@ impl Cli {
             Command::Channel(ChannelCommand::Check(check)) => return check.run().await,
             Command::ReadDocument { name, address } => return read::serve(&name, address.as_ref()),
             Command::Apply { file, approve, common } => apply::run(&common, &file, approve).await?,
+            Command::Ticket(tickets) => tickets.run().await?,
             Command::Ask(ask) => ask.run().await?,
             Command::Person(command) => command.run().await?,
             Command::Workspace(command) => command.run().await?,

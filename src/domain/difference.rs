@@ -9,7 +9,7 @@ use super::knowledge::Shelf;
 use super::plan::{Member, Plan};
 use super::setup::Setup;
 use super::text::grouped;
-use super::tool::{ASK_STAFF, MEMORY, Tool};
+use super::tool::Tool;
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Difference {
@@ -67,12 +67,11 @@ fn facts(plan: &Plan, other: &Plan) -> BTreeMap<Subject, String> {
     for specialist in &plan.specialists {
         add(&specialist.member.agent, "hint", specialist.hint.clone());
     }
-    for Member { agent, model, second_model, instructions, knowledge, tools, remembers, asks_staff } in plan.members() {
+    for member @ Member { agent, model, second_model, instructions, knowledge, tools, .. } in plan.members() {
         add(agent, "instructions", instructions.clone());
         add(agent, "model", model.to_string());
         add(agent, "second model", second_model.as_ref().map(ToString::to_string).unwrap_or_default());
-        let own = [(*remembers, MEMORY), (*asks_staff, ASK_STAFF)].into_iter().filter(|(has, _)| *has).map(|(_, name)| name);
-        add(agent, "tools", Vec::from_iter(tools.keys().map(String::as_str).chain(own)).join(", "));
+        add(agent, "tools", Vec::from_iter(member.tool_names()).join(", "));
         for (key, tool) in tools {
             add(agent, &format!("the tool {key}"), definition(tool));
         }

@@ -38,6 +38,8 @@ pub enum Task {
         work: ConversationId,
     },
     Slack(SlackTask),
+    /// Calls a person to this ticket's customer.
+    TicketDone(ConversationId),
     /// Takes erased conversations out of the search index.
     Unindex(Vec<ConversationId>),
 }

@@ -36,6 +36,7 @@ pub mod slack;
 pub mod table;
 pub mod team;
 pub mod text;
+pub mod ticket;
 pub mod tool;
 pub mod usage;
 pub mod vault;

@@ -13,7 +13,7 @@ use super::limits::Limits;
 use super::room::ASSISTANT;
 use super::setup::Setup;
 use super::team::{Reviewer, Team};
-use super::tool::{ASK_STAFF, MEMORY, Tool};
+use super::tool::{ASK_STAFF, MEMORY, OPEN_TICKET, Tool};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
@@ -39,6 +39,16 @@ pub struct Member {
     pub tools: BTreeMap<String, Tool>,
     pub remembers: bool,
     pub asks_staff: bool,
+    #[serde(default)]
+    pub opens_tickets: bool,
+}
+
+impl Member {
+    /// As an agent lists them, with those that need no set-up.
+    pub fn tool_names(&self) -> impl Iterator<Item = &str> {
+        let own = [(self.remembers, MEMORY), (self.asks_staff, ASK_STAFF), (self.opens_tickets, OPEN_TICKET)];
+        self.tools.keys().map(String::as_str).chain(own.into_iter().filter(|(has, _)| *has).map(|(_, name)| name))
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -114,6 +124,7 @@ impl Setup {
             tools: agent.tools.iter().filter_map(tool).collect(),
             remembers: agent.tools.iter().any(|name| name == MEMORY),
             asks_staff: agent.tools.iter().any(|name| name == ASK_STAFF),
+            opens_tickets: agent.tools.iter().any(|name| name == OPEN_TICKET),
         })
     }
 }

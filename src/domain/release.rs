@@ -11,7 +11,6 @@ use super::limits::MOST_SPECIALISTS;
 use super::plan::{Member, Model, Plan, Responder, Specialist};
 use super::setup::{Agent, Setup};
 use super::team::{Connection, Team};
-use super::tool::{ASK_STAFF, MEMORY};
 
 #[derive(Debug, Clone, diesel::Queryable, Serialize, JsonSchema)]
 pub struct Release {
@@ -62,8 +61,7 @@ impl Setup {
     pub fn restore_agent(&mut self, member: &Member, knowledge: Vec<Source>) {
         let (name, active) =
             self.agents.get(&member.agent).map_or((member.agent.clone(), true), |it| (it.name.clone(), it.active));
-        let own = [(member.remembers, MEMORY), (member.asks_staff, ASK_STAFF)].into_iter().filter(|(has, _)| *has);
-        let tools = member.tools.keys().cloned().chain(own.map(|(_, name)| name.to_owned())).collect();
+        let tools = member.tool_names().map(str::to_owned).collect();
         let Member { agent, model, second_model, instructions, .. } = member.clone();
         self.agents.insert(agent, Agent { name, model, second_model, instructions, active, voice_only: false, knowledge, tools });
     }

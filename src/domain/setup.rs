@@ -18,7 +18,7 @@ use super::problem::Problem;
 use super::room::ASSISTANT;
 use super::slack::SlackApp;
 use super::team::Team;
-use super::tool::{ASK_STAFF, MEMORY, Toolbox};
+use super::tool::{ASK_STAFF, MEMORY, OPEN_TICKET, Toolbox};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Setup {
@@ -66,7 +66,7 @@ pub struct Agent {
     /// It is kept for calls, and so leads no team, joins none and answers no channel.
     pub voice_only: bool,
     pub knowledge: Vec<Source>,
-    /// Keys of the toolbox, and Sotto's own `memory` and `ask_staff`.
+    /// Keys of the toolbox, and Sotto's own `memory`, `ask_staff` and `open_ticket`.
     pub tools: Vec<String>,
 }
 
@@ -190,7 +190,9 @@ impl Setup {
         each("mcp", &self.toolbox.servers, |_, server| server.check())?;
         each("tools", &self.toolbox.tools, |key, tool| tool.check(key, &self.toolbox.servers))?;
         each("agents", &self.agents, |_, agent| {
-            let is_known = |name: &String| [MEMORY, ASK_STAFF].contains(&name.as_str()) || self.toolbox.tools.contains_key(name);
+            let is_known = |name: &String| {
+                [MEMORY, ASK_STAFF, OPEN_TICKET].contains(&name.as_str()) || self.toolbox.tools.contains_key(name)
+            };
             if let Some(name) = agent.tools.iter().find(|name| !is_known(name)) {
                 return Err(Problem::unknown("tools", "tool", name, self.toolbox.tools.keys()));
             }
@@ -205,6 +207,7 @@ impl Setup {
         each("teams", &self.teams, |key, team| {
             team.check(&self.agents)?;
             team.check_chat(self)?;
+            team.check_tickets(self).map_err(|problem| problem.under("tickets"))?;
             team.check_reviewer(self).map_err(|problem| problem.under("reviewer"))?;
             leads.insert(&team.coordinator, key).map_or(Ok(()), |other| {
                 let message =
@@ -215,6 +218,15 @@ impl Setup {
         let mut accounts = HashMap::new();
         each("channels", &self.channels, |key, channel| {
             self.check_responder(&channel.responder)?;
+            if let Responder::Team(team) = &channel.responder
+                && channel.active
+                && self.teams.get(team).is_some_and(|it| !it.is_agent_led())
+            {
+                return Err(Problem::at(
+                    "responder",
+                    format!("`{team}` can't answer the channel `{key}` while a person leads it or it is archived"),
+                ));
+            }
             let Some(account) = channel.parse()?.account().filter(|_| channel.active) else { return Ok(()) };
             accounts.insert(account.clone(), key).map_or(Ok(()), |other| {
                 Err(Problem::at("kind", format!("{account} is also the channel `{other}`; give each channel its own")))

@@ -3,12 +3,14 @@ use std::collections::{BTreeMap, HashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::id::PersonId;
 use super::limits::{Limits, MOST_SPECIALISTS};
 use super::plan::Model;
 use super::problem::Problem;
 use super::release::ReleaseRequest;
 use super::room::chat::TeamChat;
 use super::setup::{Agent, Setup};
+use super::ticket::team::TeamTickets;
 
 const ALIAS_CHARACTERS: usize = 64;
 const HINT_CHARACTERS: usize = 1_000;
@@ -26,6 +28,10 @@ pub struct Team {
     pub protected: bool,
     pub release_request: Option<ReleaseRequest>,
     pub chat: TeamChat,
+    pub tickets: TeamTickets,
+    /// The person who leads it, in the place of its coordinator.
+    pub leader: Option<PersonId>,
+    pub archived: bool,
     pub specialists: Vec<Connection>,
     /// Changes with every edit of the team or of a member.
     pub revision: i64,
@@ -65,6 +71,9 @@ impl Team {
             protected: false,
             release_request: None,
             chat: TeamChat::default(),
+            tickets: TeamTickets::default(),
+            leader: None,
+            archived: false,
             specialists: Vec::new(),
             revision: 0,
             last_approved: Vec::new(),

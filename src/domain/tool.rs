@@ -15,10 +15,20 @@ use super::verified::Handle;
 /// These need no set-up: an agent has them by naming them among its tools.
 pub const MEMORY: &str = "memory";
 pub const ASK_STAFF: &str = "ask_staff";
+pub const OPEN_TICKET: &str = "open_ticket";
 /// As models call them.
-pub const OWN_TOOLS: [&str; 5] = [ASK_STAFF, "remember", "forget", "search_knowledge", "send_code"];
-const RESERVED: &[&str] =
-    &[MEMORY, "consult", "hand_off", "update_board", "create_schedule", "list_schedules", "cancel_schedule"];
+pub const OWN_TOOLS: [&str; 6] = [ASK_STAFF, OPEN_TICKET, "remember", "forget", "search_knowledge", "send_code"];
+const RESERVED: &[&str] = &[
+    MEMORY,
+    "consult",
+    "hand_off",
+    "update_board",
+    "create_schedule",
+    "list_schedules",
+    "cancel_schedule",
+    "record_decision",
+    "set_status",
+];
 /// The sample shop's made-up orders answer at such an address.
 pub const SAMPLE_SCHEME: &str = "sample:";
 const MOST_DEFINITION_BYTES: usize = 16_000;

@@ -10,6 +10,7 @@ use super::catalog::Workspace;
 use crate::domain::id::{ConversationId, WorkspaceId};
 use crate::domain::room::floor::Cue;
 use crate::domain::room::venue::Venue;
+use crate::domain::setup::Setup;
 use crate::domain::slack::SlackTask;
 use crate::providers::Tool;
 use crate::store::Result;
@@ -27,7 +28,7 @@ pub struct Errand {
 /// Tools that change Sotto itself.
 #[async_trait]
 pub trait Powers: Send + Sync {
-    fn offer(&self, venue: &Venue, cue: &Cue) -> Vec<Tool>;
+    fn offer(&self, setup: &Setup, venue: &Venue, cue: &Cue) -> Vec<Tool>;
 
     /// Either text is for the model.
     async fn call(

@@ -40,6 +40,18 @@ pub(super) fn act(tx: &mut Tx<'_>, conversation: &mut Conversation, agent: Strin
             let is_kept = store::memory::add(tx.c, conversation.workspace, &fact)?.is_some();
             return Ok(if is_kept { done("Remembered.") } else { failed("The memory is full. Forget something first.") });
         }
+        Act::OpenTicket { .. } if manner.is_draft => {
+            return Ok(failed("No ticket can be opened in a draft. Say that a person should open one."));
+        }
+        Act::OpenTicket { title, description } => {
+            let workspace = tx.workspace(conversation)?;
+            let by = super::ticket::Doer { name: workspace.setup.agent_name(&agent), id: &agent };
+            let key = super::ticket::customer::report(tx, conversation, by, [title, description, String::new()])?;
+            return Ok(key.map_or_else(
+                || failed("No ticket can be opened. Hand it off."),
+                |key| done(&format!("The ticket {key} is open.")),
+            ));
+        }
         Act::Forget(id) => return store::memory::remove(tx.c, conversation.workspace, id).map(|_| done("Forgotten.")),
         Act::SendCode(email) if conversation.is_test => {
             conversation.care.verified_email = Some(email);

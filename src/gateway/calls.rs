@@ -10,7 +10,7 @@ use super::{Gateway, Tx, jobs, mail};
 use crate::domain::care::Call;
 use crate::domain::conversation::Conversation;
 use crate::domain::hours::Door;
-use crate::domain::id::{ConversationId, WorkspaceId};
+use crate::domain::id::{ConversationId, PersonId, WorkspaceId};
 use crate::domain::job::{Letter, Task};
 use crate::domain::role::Role;
 use crate::domain::slack::SlackTask;
@@ -108,6 +108,19 @@ pub fn mail_staff(
         mail::enqueue(tx, workspace.id, &Letter { to: person.email, subject: subject.clone(), text: text.clone() })?;
     }
     Ok(())
+}
+
+/// It holds none of the ticket's words, so that erasing leaves none in a queue.
+pub(super) fn mail_about_ticket(tx: &mut Tx<'_>, room: &Conversation, to: PersonId, subject: &str) -> Result<()> {
+    let workspace = tx.workspace(room)?;
+    let person = store::person::members(tx.c, workspace.id)?.into_iter().find(|(it, _)| it.id == to);
+    let Some(((person, _), ticket)) = person.zip(store::ticket::find(tx.c, workspace.id, room.id)?) else { return Ok(()) };
+    if !may_mail(tx, &workspace, &format!("tickets {to}"))? {
+        return Ok(());
+    }
+    let key = ticket.key(&workspace.setup);
+    let text = tx.gateway.link_to(&format!("app/{}/tickets/{key}", workspace.slug)) + "\n";
+    mail::enqueue(tx, workspace.id, &Letter { to: person.email, subject: format!("{subject}: {key}"), text })
 }
 
 fn may_mail(tx: &mut Tx<'_>, workspace: &Workspace, kind: &str) -> Result<bool> {

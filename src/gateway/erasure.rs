@@ -29,8 +29,18 @@ pub fn erase_contact(tx: &mut Tx<'_>, Profile { id, workspace_id, .. }: &Profile
             erased.push(conversation.id);
         }
     }
+    for identity in &identities {
+        while let Some(ticket) = store::ticket::of_customer(tx.c, identity.id)?.pop() {
+            files.extend(super::ticket::erase(tx, *workspace_id, ticket.id)?);
+        }
+    }
     files.extend(store::erase::contact(tx.c, *workspace_id, *id, &identities)?);
     finish_later(tx, *workspace_id, files, erased)
+}
+
+pub fn erase_ticket(tx: &mut Tx<'_>, workspace: WorkspaceId, id: ConversationId) -> Result<()> {
+    let files = super::ticket::erase(tx, workspace, id)?;
+    finish_later(tx, workspace, files, Vec::new()).map(drop)
 }
 
 /// Removes the last traces of erased conversations, in small steps, so that other writes go on meanwhile.
@@ -58,7 +68,7 @@ pub(super) async fn erase_expired(gateway: Arc<Gateway>) -> Result<()> {
     Ok(())
 }
 
-/// A contact goes with their last conversation, unless they are blocked.
+/// A contact goes with their last conversation, unless they are blocked, or have tickets that could then no longer be erased with them.
 fn erase_older(tx: &mut Tx<'_>, workspace: WorkspaceId, before: Timestamp) -> Result<Vec<ConversationId>> {
     let (ended, mut files) =
         (store::inbox::lock_ended(tx.c, workspace, before, AT_ONCE)?, store::erase::held_before(tx.c, workspace, before)?);
@@ -67,7 +77,10 @@ fn erase_older(tx: &mut Tx<'_>, workspace: WorkspaceId, before: Timestamp) -> Re
         for (_, contact) in store::directory::of_identities(tx.c, conversation.identity.as_slice())? {
             if !contact.blocked && store::directory::conversations(tx.c, contact.id, 1)?.is_empty() {
                 let identities = store::directory::identities(tx.c, contact.id)?;
-                files.extend(store::erase::contact(tx.c, workspace, contact.id, &identities)?);
+                let tickets = identities.iter().map(|it| store::ticket::of_customer(tx.c, it.id)).collect::<Result<Vec<_>>>()?;
+                if tickets.iter().all(Vec::is_empty) {
+                    files.extend(store::erase::contact(tx.c, workspace, contact.id, &identities)?);
+                }
             }
         }
     }

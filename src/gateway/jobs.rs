@@ -98,6 +98,10 @@ async fn work(gateway: &Arc<Gateway>, job: &Job) -> Result<Finish> {
         Task::Replay(id) => replay::run(gateway, job.workspace_id, id, |_| {}).await.map(|()| Finish::Done),
         Task::Unindex(erased) => erasure::scrub(gateway, erased).await.map(|()| Finish::Done),
         Task::Speak(id, runner) => room::run(gateway, job.workspace_id, id, runner).await,
+        Task::TicketDone(id) => {
+            let workspace = job.workspace_id;
+            gateway.change(move |tx| super::ticket::customer::prompt_follow_up(tx, workspace, id)).await.map(|()| Finish::Done)
+        }
         Task::Resume { room, work } => {
             let workspace = job.workspace_id;
             gateway.change(move |tx| room::resume(tx, workspace, room, work)).await.map(|()| Finish::Done)

@@ -42,6 +42,7 @@ pub mod signed;
 mod slots;
 mod subscriptions;
 pub mod thread;
+pub mod ticket;
 pub mod turn;
 pub mod usage;
 mod verification;

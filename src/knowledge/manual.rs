@@ -12,7 +12,7 @@ macro_rules! pages {
 }
 
 const PAGES: &[(&str, &str)] = pages!(
-    "api" "backups" "console" "https" "inbox" "knowledge" "people" "performance" "releases" "reliability" "rooms" "running" "schedules"
+    "api" "backups" "console" "https" "inbox" "knowledge" "people" "performance" "releases" "reliability" "rooms" "running" "schedules" "tickets"
     "slack" "tools" "turns" "usage" "workspace"
     "channels/email" "channels/instagram" "channels/messenger" "channels/telegram" "channels/web" "channels/whatsapp"
 );

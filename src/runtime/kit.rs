@@ -8,6 +8,7 @@ use serde_json::value::to_raw_value;
 use super::case::Case;
 use crate::domain::care::Purpose;
 use crate::domain::plan::Member;
+use crate::domain::tool::OPEN_TICKET;
 use crate::domain::verified::{Handle, Verified};
 use crate::providers::Tool;
 use crate::tools::Prepared;
@@ -19,6 +20,7 @@ pub(super) enum Ability {
     Remember,
     Forget,
     AskStaff,
+    OpenTicket,
     SendCode,
     /// One of the case's own.
     Power,
@@ -46,6 +48,16 @@ impl Kit {
         if member.asks_staff {
             let description = "Ask a person on the staff what only they can know or decide. The answer comes later.";
             kit.add(Ability::AskStaff, "ask_staff", description, ("question", "string"))?;
+        }
+        if member.opens_tickets {
+            let text = json!({ "type": "string" });
+            let schema = json!({ "type": "object", "properties": { "title": text, "description": text }, "required": ["title", "description"] });
+            let description =
+                "Leave staff a ticket for work that outlasts this conversation: a bug, a claim, a callback.".to_owned();
+            kit.0.push((
+                Ability::OpenTicket,
+                Tool { name: OPEN_TICKET.to_owned(), description, parameters: to_raw_value(&schema)? },
+            ));
         }
         Ok(kit)
     }
@@ -106,7 +118,7 @@ impl Kit {
                 (_, Purpose::Teaching) => false,
                 (Ability::Own(prepared), _) => prepared.is_offered(&case.verified()),
                 (Ability::Search | Ability::Power, _) => true,
-                (Ability::AskStaff, purpose) => purpose == Purpose::Support,
+                (Ability::AskStaff | Ability::OpenTicket, purpose) => purpose == Purpose::Support,
                 (Ability::SendCode, purpose) => purpose == Purpose::Support && case.can_mail && case.verified().email.is_none(),
             }
         })

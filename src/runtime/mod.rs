@@ -53,6 +53,10 @@ pub enum Act {
         is_guess: bool,
     },
     AskStaff(String),
+    OpenTicket {
+        title: String,
+        description: String,
+    },
     Remember(String),
     Forget(FactId),
     SendCode(String),

@@ -89,6 +89,10 @@ impl<'a> Bench<'a> {
             Ability::Search => Deed::Search(text("query")?),
             Ability::Remember => Deed::Act(Act::Remember(fact_text(&text("fact")?)?)),
             Ability::AskStaff => Deed::Act(Act::AskStaff(text("question")?)),
+            Ability::OpenTicket => Deed::Act(Act::OpenTicket {
+                title: crate::domain::ticket::title_from(&text("title")?),
+                description: text("description")?,
+            }),
             Ability::SendCode => Deed::Act(Act::SendCode(person::email(&text("email")?).map_err(|problem| problem.message)?)),
             Ability::Forget => {
                 let number = call.arguments.as_ref().and_then(|it| usize::try_from(it.get("number")?.as_u64()?).ok());

@@ -37,7 +37,13 @@ pub(super) async fn message(link: &Link<'_>, payload: &Value) -> Result<()> {
     if stored.is_some() || field(payload, "/team_id") != own.team || (!is_asked && thread.is_none()) {
         return Ok(());
     }
-    let Some(actor) = (if is_asked { link.linked(channel, user).await? } else { link.actor(user).await? }) else { return Ok(()) };
+    let Some(actor) = (if is_direct(payload) || field(payload, "/event/type") == "app_mention" {
+        link.linked(channel, user).await?
+    } else {
+        link.actor(user).await?
+    }) else {
+        return Ok(());
+    };
     let files = payload.pointer("/event/files").and_then(Value::as_array).into_iter().flatten();
     let words = files.fold(text::typed(raw, &own.bot_user), |words, file| {
         format!("{words}\n[The file {} stays in Slack]", Value::from(field(file, "/name")))

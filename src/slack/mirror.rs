@@ -7,11 +7,11 @@ use serde_json::json;
 
 use super::{Fault, Link, Result, cards, text};
 use crate::domain::id::{ConversationId, WorkspaceId};
-use crate::domain::message::Author;
+use crate::domain::message::{Author, Message};
 use crate::domain::review::Review;
 use crate::domain::room::RoomKey;
 use crate::domain::room::floor::Outgoing;
-use crate::domain::room::post::{Post, SlackPlace};
+use crate::domain::room::post::{Extras, Post, SlackPlace};
 use crate::domain::room::venue::Speaker;
 use crate::domain::text::clip;
 use crate::gateway::Gateway;
@@ -37,15 +37,20 @@ pub(super) async fn run(link: &Link<'_>, room: ConversationId) -> Result<()> {
     let workspace = link.workspace.id;
     while let Some(next) = link.gateway.store.read(move |c| load(c, workspace, room)).await? {
         let is_stale = link.gateway.clock.now().since(next.post.message.created_at) > STALE_AFTER;
-        let (rest, place) = match if is_stale { Ok((None, None)) } else { send(link, &next).await } {
-            Ok(sent) => sent,
+        let (rest, place, fault) = match if is_stale {
+            Err(SendError::Refused("it was tried for 12 hours".to_owned()))
+        } else {
+            send(link, &next).await
+        } {
+            Ok((rest, place)) => (rest, place, None),
+            Err(SendError::CredentialsDead(why)) => return Err(Fault::Slack(SendError::retry(why))),
             Err(error @ SendError::Retry { .. }) => return Err(Fault::Slack(error)),
             Err(error) => {
                 tracing::warn!(workspace = link.workspace.slug, %error, "a room's message did not reach Slack");
-                (None, None)
+                (None, None, Some(error.to_string()))
             }
         };
-        let (item, seq) = (next.item, next.post.message.seq);
+        let Next { item, post: Post { message: Message { seq, .. }, thread, extras, .. }, .. } = next;
         let advance = move |c: &mut Conn| {
             let Some(mut room) = store::room::lock(c, workspace, room)?.filter(|it| it.floor.outgoing.front() == Some(&item))
             else {
@@ -53,6 +58,12 @@ pub(super) async fn run(link: &Link<'_>, room: ConversationId) -> Result<()> {
             };
             place.map_or(Ok(()), |place| store::room::set_slack(c, room.conversation.id, seq, &place))?;
             room.floor.outgoing.pop_front();
+            if let (Outgoing::Post(..), Some(_)) = (item, &fault) {
+                store::room::set_extras(c, room.conversation.id, seq, &Extras { slack_fault: fault, ..extras })?;
+                // A question whose answer is lost is not ticked off.
+                room.floor.unticked.retain(|asked| Some(*asked) != thread);
+                room.floor.outgoing.retain(|it| Some(*it) != thread.map(Outgoing::Done));
+            }
             rest.into_iter().for_each(|rest| room.floor.outgoing.push_front(rest));
             store::room::save(c, &room).map(|()| !room.floor.outgoing.is_empty())
         };

@@ -16,10 +16,8 @@ use tokio_util::task::AbortOnDropHandle;
 use super::api::Api;
 use super::{Result, field, inbound};
 use crate::domain::id::WorkspaceId;
-use crate::domain::room::RoomKey;
 use crate::domain::setup::Settings;
 use crate::gateway::Gateway;
-use crate::store::{self, Conn};
 
 const LOOK_EVERY: Duration = Duration::from_millis(500);
 const PING_AFTER: Duration = Duration::from_secs(30);
@@ -131,40 +129,36 @@ async fn listen(gateway: &Arc<Gateway>, id: WorkspaceId, socket: &mut Socket) ->
     }
 }
 
-/// Slack may drop what was said while no socket was open.
+/// Slack may drop what was said while no socket was open. What is stored already is not answered again.
 async fn catch_up(gateway: &Arc<Gateway>, id: WorkspaceId, api: &Api) -> Result<()> {
     let Some(workspace) = gateway.catalog.get(id) else { return Ok(()) };
-    for (team, channel) in workspace
-        .setup
-        .teams
-        .iter()
-        .filter_map(|(key, team)| Some((RoomKey::Team(key.clone()), team.chat.slack_channel.clone()?)))
-    {
-        let name = channel.clone();
-        let last = move |c: &mut Conn| {
-            store::room::id_of(c, id, &team)?.map_or(Ok(None), |room| store::room::last_in_slack(c, id, room, &name))
-        };
-        let Some(last) = gateway.store.read(last).await? else { continue };
-        let oldest = last.max((gateway.clock.now().minus(CATCH_UP).millis() / 1_000).to_string());
-        let (Ok(()), Ok(mut history)) = (
-            api.check_own(&channel).await,
-            api.read("conversations.history", &[("channel", &channel), ("oldest", &oldest)]).await,
-        ) else {
-            continue;
-        };
-        for mut event in history.get_mut("messages").and_then(Value::as_array_mut).map(std::mem::take).into_iter().flatten().rev()
-        {
+    let (own, oldest) = (api.identity().await?, gateway.clock.now().minus(CATCH_UP).millis() / 1_000);
+    for channel in workspace.setup.open_teams().filter_map(|(_, team)| team.chat.slack_channel.as_ref()) {
+        let said = history(api, channel, &oldest.to_string()).await.unwrap_or_default();
+        for mut event in said.into_iter().rev().filter(|it| field(it, "/text").contains(&own.bot_user)) {
             event
                 .as_object_mut()
                 .into_iter()
                 .for_each(|fields| drop(fields.insert("channel".to_owned(), channel.as_str().into())));
-            inbound::accept(
-                gateway,
-                &workspace,
-                json!({ "type": "event_callback", "team_id": api.identity().await?.team, "event": event }),
-            )
-            .await?;
+            inbound::accept(gateway, &workspace, json!({ "type": "event_callback", "team_id": own.team, "event": event }))
+                .await?;
         }
     }
     Ok(())
+}
+
+/// Newest first.
+async fn history(api: &Api, channel: &str, oldest: &str) -> Result<Vec<Value>, SendError> {
+    const MOST_PAGES: usize = 20;
+    api.check_own(channel).await?;
+    let (mut said, mut cursor) = (Vec::new(), String::new());
+    for _ in 0..MOST_PAGES {
+        let page = api.read("conversations.history", &[("channel", channel), ("oldest", oldest), ("cursor", &cursor)]).await?;
+        said.extend(page.get("messages").and_then(Value::as_array).into_iter().flatten().cloned());
+        field(&page, "/response_metadata/next_cursor").clone_into(&mut cursor);
+        if cursor.is_empty() {
+            break;
+        }
+    }
+    Ok(said)
 }

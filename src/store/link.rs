@@ -23,6 +23,8 @@ pub struct Link {
     pub role: Role,
     pub made_by: Option<PersonId>,
     pub expires_at: Timestamp,
+    /// The one that an invited person joins, if not the default.
+    pub team: Option<String>,
 }
 
 pub fn insert(c: &mut Conn, link: &Link) -> Result<()> {

@@ -17,6 +17,7 @@ const MIGRATIONS: &[[&str; 3]] = &[
     [include_str!("../../migrations/0003_quick_routing.sql"), "", ""],
     [include_str!("../../migrations/0004_releases.sql"), "", ""],
     [include_str!("../../migrations/0005_rooms.sql"), "", ""],
+    [include_str!("../../migrations/0006_tickets.sql"), "", ""],
 ];
 
 pub fn known() -> i64 {

@@ -23,7 +23,12 @@ pub struct Room {
 
 pub fn save(c: &mut Conn, room: &Room) -> Result<()> {
     let (key, floor) = (room.key.as_ref().map(ToString::to_string), serde_json::to_string(&room.floor)?);
-    let state = (rooms::key.eq(&key), rooms::title.eq(&room.title), rooms::floor.eq(&floor));
+    let state = (
+        rooms::key.eq(&key),
+        rooms::title.eq(&room.title),
+        rooms::floor.eq(&floor),
+        rooms::busy.eq(room.floor.cues().next().is_some()),
+    );
     let row = (rooms::conversation_id.eq(room.conversation.id), rooms::workspace_id.eq(room.conversation.workspace), state);
     q!(c, insert_into(rooms::table).values(row).on_conflict(rooms::conversation_id).do_update().set(state).execute(c))?;
     super::conversation::save(c, &room.conversation)
@@ -48,6 +53,13 @@ fn of(c: &mut Conn, conversation: Conversation) -> Result<Option<Room>> {
         return Ok(None);
     };
     Ok(Some(Room { conversation, key: serde_json::from_value(key.into())?, title, floor: serde_json::from_str(&floor)? }))
+}
+
+/// The floors on which an agent works or waits.
+pub fn busy(c: &mut Conn, workspace: WorkspaceId) -> Result<Vec<Floor>> {
+    const MOST: i64 = 200;
+    let query = rooms::table.filter(rooms::workspace_id.eq(workspace)).filter(rooms::busy).limit(MOST);
+    q!(c, query.select(rooms::floor).load::<String>(c))?.iter().map(|floor| Ok(serde_json::from_str(floor)?)).collect()
 }
 
 /// Each with its title, newest first.
@@ -83,16 +95,6 @@ pub fn set_slack(c: &mut Conn, room: ConversationId, seq: i64, place: &SlackPlac
 pub fn in_slack(c: &mut Conn, workspace: WorkspaceId, place: &SlackPlace) -> Result<Option<(ConversationId, i64, i64)>> {
     let query = posts::table.filter(posts::workspace_id.eq(workspace)).filter(posts::slack.eq(written(place)));
     Ok(q!(c, query.select((posts::conversation_id, posts::seq, posts::thread)).get_result(c)).optional()?)
-}
-
-/// The newest `ts` that is known in a channel.
-pub fn last_in_slack(c: &mut Conn, workspace: WorkspaceId, room: ConversationId, channel: &str) -> Result<Option<String>> {
-    let query = posts::table
-        .filter(posts::conversation_id.eq(room))
-        .filter(posts::workspace_id.eq(workspace))
-        .filter(posts::slack.is_not_null());
-    let last: Option<Option<String>> = q!(c, query.order(posts::seq.desc()).select(posts::slack).first(c)).optional()?;
-    Ok(last.flatten().and_then(read).filter(|place| place.channel == channel).map(|place| place.ts))
 }
 
 pub fn post(c: &mut Conn, room: ConversationId, seq: i64) -> Result<Option<Post>> {

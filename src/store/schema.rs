@@ -78,6 +78,7 @@ diesel::table! {
         role -> Text,
         made_by -> Nullable<Binary>,
         expires_at -> BigInt,
+        team -> Nullable<Text>,
     }
 }
 
@@ -188,6 +189,9 @@ diesel::table! {
         protected -> Bool,
         release_request -> Text,
         chat -> Text,
+        tickets -> Text,
+        leader -> Nullable<Binary>,
+        archived -> Bool,
     }
 }
 
@@ -659,6 +663,7 @@ diesel::table! {
         key -> Nullable<Text>,
         title -> Text,
         floor -> Text,
+        busy -> Bool,
     }
 }
 
@@ -671,6 +676,74 @@ diesel::table! {
         replies -> BigInt,
         slack -> Nullable<Text>,
         extras -> Text,
+    }
+}
+
+diesel::table! {
+    tickets (id) {
+        id -> Binary,
+        workspace_id -> Binary,
+        team -> Text,
+        number -> BigInt,
+        title -> Text,
+        description -> Text,
+        status -> Text,
+        assignee -> Text,
+        parent -> Nullable<Binary>,
+        origin -> Nullable<Binary>,
+        identity_id -> Nullable<Binary>,
+        pointed -> Text,
+        created_at -> BigInt,
+    }
+}
+
+diesel::table! {
+    ticket_words (workspace_id, word, ticket_id) {
+        workspace_id -> Binary,
+        word -> Text,
+        ticket_id -> Binary,
+    }
+}
+
+diesel::table! {
+    ticket_counters (workspace_id, team) {
+        workspace_id -> Binary,
+        team -> Text,
+        issued -> BigInt,
+    }
+}
+
+diesel::table! {
+    ticket_numbers (workspace_id, team, number) {
+        workspace_id -> Binary,
+        team -> Text,
+        number -> BigInt,
+        ticket_id -> Binary,
+    }
+}
+
+diesel::table! {
+    team_identifiers (workspace_id, identifier) {
+        workspace_id -> Binary,
+        identifier -> Text,
+        team -> Text,
+    }
+}
+
+diesel::table! {
+    team_people (workspace_id, team, person_id) {
+        workspace_id -> Binary,
+        team -> Text,
+        person_id -> Binary,
+        role -> Text,
+    }
+}
+
+diesel::table! {
+    presence (workspace_id, person_id) {
+        workspace_id -> Binary,
+        person_id -> Binary,
+        seen_at -> BigInt,
     }
 }
 

@@ -11,7 +11,7 @@ use serde_json::{from_slice, from_str, from_value, to_string, to_vec};
 use super::schema::{self, agents, providers, teams, terms};
 use super::{Conn, Result};
 use crate::domain::budget::Budget;
-use crate::domain::id::{ChannelId, WorkspaceId};
+use crate::domain::id::{ChannelId, PersonId, WorkspaceId};
 use crate::domain::setup::{Agent, Channel, Settings, Setup};
 use crate::domain::team::{Connection, Team};
 use crate::domain::tool::{Headers, Toolbox};
@@ -58,6 +58,9 @@ struct TeamRow {
     protected: bool,
     release_request: String,
     chat: String,
+    tickets: String,
+    leader: Option<PersonId>,
+    archived: bool,
 }
 
 #[derive(Queryable, Insertable, AsChangeset)]
@@ -123,6 +126,9 @@ pub fn load(c: &mut Conn, vault: &Vault, workspace: WorkspaceId) -> Result<Setup
             reviewer: from_str(&row.reviewer)?,
             protected: row.protected,
             chat: from_str(&row.chat)?,
+            tickets: from_str(&row.tickets)?,
+            leader: row.leader,
+            archived: row.archived,
             release_request: from_str(&row.release_request)?,
         };
         setup.teams.insert(row.key, team);
@@ -212,6 +218,9 @@ pub fn save(c: &mut Conn, vault: &Vault, workspace_id: WorkspaceId, before: &Set
             reviewer: to_string(&team.reviewer)?,
             protected: team.protected,
             chat: to_string(&team.chat)?,
+            tickets: to_string(&team.tickets)?,
+            leader: team.leader,
+            archived: team.archived,
             release_request: to_string(&team.release_request)?,
         };
         upsert!(c, teams::table, row)?;

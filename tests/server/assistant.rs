@@ -57,7 +57,7 @@ async fn it_builds_a_pending_team_and_starts_a_run() {
     ask(&app, &app.staff, calls).await;
     assert!(app.model.calls(MODEL)[0].mentions("manifest"));
     let proposed = app.staff.get("/teams/care").await.ok()["specialists"][0].take();
-    assert_eq!((&proposed["alias"], &proposed["approved"]), (&json!("parcels"), &json!(false)), "{:?}", app.results(MODEL));
+    assert_eq!((&proposed["alias"], &proposed["status"]), (&json!("parcels"), &json!("pending")), "{:?}", app.results(MODEL));
     let posts = app.posts("team:support").await;
     assert!(posts[0]["name"].as_str().unwrap().ends_with("through the assistant") && posts[1]["text"] == "Words of shipping.");
     assert!(app.staff.get("/audit").await.text.contains("assistant"));
@@ -93,14 +93,11 @@ async fn a_hostile_model_approves_nothing_and_does_no_more_than_the_person_can()
         assert_eq!(role == "agent", state("/agents").await == agents && state("/teams").await == teams);
     }
     let (made, kept) = (state("/teams/care").await["specialists"].take(), state("/teams/support").await["specialists"].take());
-    assert!(made != json!([]) && column(&made, "approved").iter().all(|it| it == "false"), "{made}");
-    let was_there = |it: &&Value| support["specialists"].as_array().unwrap().contains(it);
+    assert!(made != json!([]) && column(&made, "status").iter().all(|it| it == "pending"), "{made}");
     assert_eq!(
-        Vec::from_iter(kept.as_array().unwrap().iter().filter(|it| it["approved"] == true).filter(was_there)).len(),
-        2,
-        "{kept}"
+        Value::from_iter(kept.as_array().unwrap().iter().filter(|it| it["status"] == "approved").cloned()),
+        support["specialists"]
     );
-    assert_eq!(column(&kept, "approved").iter().filter(|it| *it == "true").count(), 2, "{kept}");
     assert!(agents["items"].as_array().unwrap().len() < state("/agents").await["items"].as_array().unwrap().len());
     assert_eq!(state("/agents/front").await["instructions"], "You are front.");
     assert!(app.model.calls("front").iter().all(|call| !call.tools().contains(&"create_schedule")));

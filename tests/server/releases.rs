@@ -67,7 +67,7 @@ async fn customers_keep_production_until_an_owner_releases() {
             .contains("has a draft")
     );
     assert_eq!(admin.call("DELETE", TEAM, json!({})).await.status, 409);
-    assert_eq!(admin.call("PUT", "/channels/web", json!({ "kind": "web", "responder": "draft:support" })).await.status, 422);
+    assert_eq!(app.staff.call("PUT", "/channels/web", json!({ "kind": "web", "responder": "draft:support" })).await.status, 422);
     assert_eq!(app.staff.call("PUT", &format!("{TEAM}/protection"), json!({ "protected": false })).await.status, 409);
     assert_eq!(app.staff.post(&format!("{TEAM}/releases"), json!({ "draft": stale })).await.status, 409);
     admin.post(&format!("{TEAM}/draft/request"), proposal.clone()).await.ok();

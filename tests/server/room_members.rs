@@ -90,7 +90,7 @@ async fn disbanding_pauses_schedules_and_leaves_the_room_to_read() {
 async fn a_schedule_posts_a_run_message_or_a_result_and_anyone_can_run_it() {
     let app = TestApp::usual().await;
     let path = schedule(&app, json!({ "as_message": true })).await;
-    let page = app.person("agent").await.post(&format!("{}/run", &path[1..]), &[("extra", "Only Spain.")]).await;
+    let page = app.person("agent").await.post(&format!("{}/run", path.trim_start_matches('/')), &[("extra", "Only Spain.")]).await;
     app.settle().await;
     let posts = app.posts(ROOM).await;
     assert!(page.url.path().ends_with(ROOM) && posts[0]["name"].as_str().unwrap().ends_with("agent"), "{posts:?}");
@@ -127,4 +127,7 @@ async fn staff_create_list_and_cancel_schedules_by_asking_within_their_role() {
     app.model.script("front", [use_tool("cancel_schedule", json!({ "id": id }))]);
     assert_eq!(app.chat(ROOM, "No more").await[0], "The schedule “Morning” is stopped.");
     assert_eq!(all().await[0]["next_runs"], json!([]));
+    app.model.script("front", [create(), create()]);
+    app.chat(ROOM, "A new one").await;
+    assert_eq!(column(&all().await, "name"), ["Morning"; 2]);
 }

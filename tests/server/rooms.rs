@@ -19,6 +19,7 @@ async fn those_addressed_answer_in_order_and_otherwise_the_lead() {
         ("Good morning", &[FRONT][..]),
         ("@shipping and @BILLING desk, any news?", &[SHIPPING, BILLING]),
         ("@Billing Desk work with @shipping", &[BILLING]),
+        ("@Billing Desk check 7.5 at shop.example with @shipping", &[BILLING]),
         ("@shipping find it. @front tell them, @shipping", &[SHIPPING, FRONT]),
         ("Write to help@shipping.example and @shippingco", &[FRONT]),
     ] {
@@ -51,7 +52,7 @@ async fn a_thread_keeps_its_own_context() {
 #[tokio::test]
 async fn a_hand_off_carries_the_request_its_files_and_its_voice_note() {
     let app = TestApp::usual().await;
-    app.model.script("front", [say("@billing please check this.")]);
+    app.model.script("front", [say("This is @front, asking @billing to please check this.")]);
     app.model.script(TRANSCRIPTIONS, [Answer::json(200, json!({ "text": "It came broken" }))]);
     let voice = reqwest::multipart::Part::bytes(&b"OggS sound"[..]).file_name("note.ogg").mime_str("audio/ogg").unwrap();
     let form = file_form(&[("text", "Look")], "box.png", "image/png", png(40, 30)).part("file", voice);
@@ -103,15 +104,17 @@ async fn no_pattern_of_mentions_runs_for_ever() {
 #[tokio::test]
 async fn a_message_waits_its_turn_unless_it_steers_the_working_agent() {
     let (app, gate) = (TestApp::usual().await, Gate::new());
-    app.model.script("billing", [say("In euros.").after(&gate), say("In dollars.")]);
+    app.model.script("billing", [say("In euros.").after(&gate), say("@front in dollars.")]);
     app.post_in(ROOM, "@billing sum it up").await;
     app.model.called("billing", 1).await;
     app.post_in(ROOM, "@shipping any news?").await;
     app.post_in(ROOM, "@billing use dollars").await;
+    app.staff.post(&format!("/rooms/{ROOM}/messages"), json!({ "text": "@billing elsewhere", "thread": 2 })).await.ok();
     assert_eq!(app.activities().await, ["null", "working", "waiting its turn"]);
     gate.cancel();
     app.settle().await;
-    assert_eq!(app.said_in(ROOM, 0).await, ["In dollars.", SHIPPING]);
+    assert_eq!(app.said_in(ROOM, 0).await, ["@front in dollars.", SHIPPING, BILLING, FRONT]);
+    assert!(app.model.calls("front")[0].mentions("use dollars"));
     assert!(["sum it up", "use dollars"].iter().all(|words| app.model.calls("billing")[1].mentions(words)));
 }
 
@@ -140,7 +143,7 @@ async fn a_sign_off_is_announced_and_its_agent_reports_the_outcome() {
     assert_eq!(app.activities().await[1], "waiting for a person");
     let work = format!("/work/{}", notice["work"].as_str().unwrap());
     assert_eq!(app.staff.get(&work).await.ok()["reviews"][0]["id"], notice["review"]);
-    console.get(&work[1..]).await.says("refund");
+    console.get(work.trim_start_matches('/')).await.says("refund");
     app.decide(json!({ "verdict": "approve" })).await;
     assert_eq!(
         (app.said_in(ROOM, 3).await, shop.all_calls().len()),
@@ -176,4 +179,15 @@ async fn a_run_that_a_crash_cut_off_is_finished_once() {
     app.hurry("both answers", async || app.said_in(ROOM, 0).await.len() >= 2).await;
     app.settle().await;
     assert_eq!(app.said_in(ROOM, 0).await, [BILLING, SHIPPING]);
+}
+
+#[tokio::test]
+async fn the_room_hears_of_a_sign_off_whose_agent_was_switched_off_meanwhile() {
+    let (app, _shop) = TestApp::with_shop().await;
+    app.model.script("billing", [use_tool("refund", json!({ "order": "7" }))]);
+    app.chat(ROOM, "@billing refund 7").await;
+    let off = json!({ "name": "billing", "model": "main/billing", "instructions": "", "tools": ["refund"], "active": false });
+    app.staff.call("PUT", "/agents/billing", off).await.ok();
+    app.decide(json!({ "verdict": "approve" })).await;
+    assert!(app.said_in(ROOM, 4).await[0].starts_with("Its request for refund"));
 }

@@ -101,7 +101,7 @@ async fn only_a_linked_person_signs_off_or_takes_over_and_only_once() {
     press(&app, &slack, "agent").await;
     assert_eq!(shop.all_calls().len(), 2);
     app.ask("A person, now").await;
-    assert!(slack.api.calls(POST).last().unwrap().mentions("needs a person: Angry"));
+    app.hurry("the card", async || slack.api.calls(POST).last().unwrap().mentions("needs a person: Angry")).await;
     press(&app, &slack, "agent").await;
     assert!(
         slack.api.calls("chat.update").last().unwrap().mentions("agent took over") && app.staff.status().await != "needs_person"
@@ -143,14 +143,14 @@ async fn the_socket_is_renewed_and_reopened_and_what_it_missed_is_answered_once(
     old.deliver("e2", said("1.2")).await;
     new.deliver("e3", said("1.2")).await;
     slack.api.called(POST, 2).await;
-    let missed = ok(json!({ "messages": [said("1.3")["event"], said("1.2")["event"]] }));
-    slack.api.script("conversations.history", [missed]);
+    let newest = ok(json!({ "messages": [said("1.2")["event"]], "response_metadata": { "next_cursor": "more" } }));
+    slack.api.script("conversations.history", [newest, ok(json!({ "messages": [said("1.15")["event"]] }))]);
     slack.api.script("apps.connections.open", [Answer::new(503, "")]);
     drop((old, new));
     let _last = slack.socket(&app).await;
     slack.api.called(POST, 3).await;
     app.settle().await;
-    assert_eq!(column(&slack.got(POST), "thread_ts"), ["1.1", "1.2", "1.3"]);
+    assert_eq!(column(&slack.got(POST), "thread_ts"), ["1.1", "1.2", "1.15"]);
 }
 
 #[tokio::test]
@@ -165,4 +165,14 @@ async fn the_manifest_is_printed_and_each_missing_scope_is_named() {
         !page.html.contains("xoxb-1")
             && app.staff_as("admin").call("PUT", "/slack", json!({ "bot_token": "xoxb-2" })).await.status == 403
     );
+}
+
+#[tokio::test]
+async fn an_answer_outlasts_a_dead_token_and_a_refused_one_is_marked_and_not_ticked_off() {
+    let (app, slack) = linked().await;
+    slack.api.script(POST, ["invalid_auth", "not_in_channel"].map(|error| ok(json!({ "ok": false, "error": error }))));
+    app.slack_sends(event("1.1", "<@UBOT> hello", json!({}))).await;
+    app.hurry("the mark", async || app.posts(ROOM).await[1]["slack_fault"].to_string().contains("invite it")).await;
+    app.settle().await;
+    assert_eq!(column(&slack.got("reactions.add"), "name"), ["eyes"]);
 }

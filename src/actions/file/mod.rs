@@ -21,6 +21,7 @@ use crate::domain::problem::Problem;
 use crate::domain::room::chat::TeamChat;
 use crate::domain::setup::{Channel, Provider, check_key};
 use crate::domain::slack::SlackApp;
+use crate::domain::ticket::team::TeamTickets;
 use crate::domain::tool::{Server, Tool};
 use crate::knowledge::read::Document;
 
@@ -79,6 +80,8 @@ pub struct TeamEntry {
     pub reviewer: Option<ReviewerInput>,
     /// Without the key, it stays as it is.
     pub chat: Option<TeamChat>,
+    /// The same.
+    pub tickets: Option<TeamTickets>,
     #[serde(default)]
     pub limits: Limits,
     #[serde(default)]

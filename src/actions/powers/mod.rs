@@ -2,6 +2,7 @@
 
 mod assistant;
 mod schedules;
+mod ticket;
 
 use std::sync::Arc;
 
@@ -17,6 +18,7 @@ use crate::domain::role::Role;
 use crate::domain::room::RoomKey;
 use crate::domain::room::floor::{BoardItem, Cue};
 use crate::domain::room::venue::Venue;
+use crate::domain::setup::Setup;
 use crate::gateway::above::{Errand, Powers};
 use crate::gateway::{Gateway, Tx, room};
 use crate::providers::Tool;
@@ -47,12 +49,13 @@ struct Call<'a> {
 
 #[async_trait]
 impl Powers for OwnTools {
-    fn offer(&self, venue: &Venue, cue: &Cue) -> Vec<Tool> {
+    fn offer(&self, setup: &Setup, venue: &Venue, cue: &Cue) -> Vec<Tool> {
         let leads = matches!(venue.key, RoomKey::Team(_)) && venue.lead().is_some_and(|lead| lead.agent == cue.agent);
         let board = leads.then(|| {
             tool::<Board>("update_board", "Replace the team's checklist, which staff watch. Use it for work of several steps.")
         });
         let others = match (&venue.key, &cue.asker) {
+            (RoomKey::Ticket(_), _) => ticket::tools(setup, venue, cue),
             (_, None) => Vec::new(),
             (RoomKey::Assistant(_), _) => assistant::tools(),
             _ => schedules::tools(),
@@ -70,12 +73,14 @@ impl Powers for OwnTools {
         let called = async {
             let Errand { workspace, room, work } = *errand;
             let room = gateway.store.read(move |c| store::room::find(c, workspace, room)).await?.ok_or_else(stopped)?;
-            let venue = room.key.and_then(|key| gateway.catalog.get(workspace)?.setup.venue(&key)).ok_or_else(stopped)?;
+            let (known, key) = (gateway.catalog.get(workspace).ok_or_else(stopped)?, room.key);
+            let venue = gateway.store.read(move |c| room::venue(c, &known, key.as_ref())).await?.ok_or_else(stopped)?;
             let cue = room.floor.current.filter(|cue| cue.work == Some(work)).ok_or_else(stopped)?;
             let call = Call { gateway, errand, venue, cue, arguments: arguments.into() };
             match (name, &call.venue.key) {
                 ("update_board", _) => call.update_board().await,
                 (_, RoomKey::Assistant(_)) => assistant::call(&call, name).await,
+                (_, RoomKey::Ticket(_)) => ticket::call(&call, name).await,
                 _ => schedules::call(&call, name).await,
             }
         };

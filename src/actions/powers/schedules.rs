@@ -42,27 +42,21 @@ pub(super) async fn call(call: &Call<'_>, name: &str) -> Result<String> {
             let (New { name, instructions, cron }, room) = (call.read()?, Some(call.venue.key.clone()));
             let (agent, time_zone) =
                 (call.cue.agent.clone(), actor.workspace(gateway, Role::Agent)?.setup.inbox.hours.time_zone.clone());
-            // A turn that resumes may ask again.
-            let same = all
-                .iter()
-                .map(|it| (it.id, &it.schedule))
-                .find(|(_, it)| it.as_message && (&it.name, &it.agent, &it.room) == (&name, &agent, &room));
             let rhythm = Rhythm::Cron { cron };
-            (
-                same.map(|(id, _)| id),
-                Schedule {
-                    name,
-                    agent,
-                    instructions,
-                    rhythm,
-                    time_zone,
-                    email: None,
-                    webhook_url: None,
-                    room,
-                    as_message: true,
-                    paused: false,
-                },
-            )
+            let schedule = Schedule {
+                name,
+                agent,
+                instructions,
+                rhythm,
+                time_zone,
+                email: None,
+                webhook_url: None,
+                room,
+                as_message: true,
+                paused: false,
+            };
+            // A turn that resumes may ask again.
+            (all.iter().find(|it| it.schedule == schedule).map(|it| it.id), schedule)
         }
         "cancel_schedule" => {
             let it = action::find(gateway, actor, call.read::<Named>()?.id).await?;

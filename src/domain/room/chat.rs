@@ -46,6 +46,7 @@ impl Team {
     pub fn forget_former_members(&mut self, former: &Self) {
         let gone = Vec::from_iter(former.members().filter(|old| self.members().all(|it| it != *old)).cloned());
         self.chat.members.retain(|key, _| !gone.contains(key));
+        self.tickets.roles.retain(|key, _| !gone.contains(key));
         for (key, position) in &mut self.chat.members {
             position.reports_to.take_if(|above| gone.contains(above) || (*key == self.coordinator && *key != former.coordinator));
         }

@@ -1,12 +1,13 @@
 //! Who speaks next in a room. Only a person's message gives the agents new hand-offs, so no pattern of mentions runs for ever.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::id::{ConversationId, PersonId};
 use crate::domain::role::Role;
+use crate::domain::ticket::RunDecision;
 
 /// Past this many, a room takes no message that would start an agent.
 pub const MOST_QUEUED: usize = 50;
@@ -27,6 +28,8 @@ pub struct Floor {
     pub unticked: Vec<i64>,
     /// For Slack, in order. A job is at work for as long as there is any.
     pub outgoing: VecDeque<Outgoing>,
+    /// A ticket's work threads, which are erased with it.
+    pub works: Vec<ConversationId>,
 }
 
 /// One agent's turn to speak.
@@ -44,6 +47,10 @@ pub struct Cue {
     pub work: Option<ConversationId>,
     /// The last turn there whose outcome the room has had.
     pub posted_turn: i64,
+    /// In a ticket, the agent that its answer wakes.
+    pub leader: Option<String>,
+    /// What a ticket's leader has recorded in this turn.
+    pub decision: Option<RunDecision>,
 }
 
 /// Someone whose role an agent acts with.
@@ -72,7 +79,7 @@ pub enum Outgoing {
 }
 
 impl Floor {
-    /// Queues those addressed. Returns the work thread that the message steers, if one of them has the floor.
+    /// Queues those addressed. Returns the work thread that the message steers, if one of them has the floor in that thread.
     pub fn person_wrote(
         &mut self,
         addressed: &[&str],
@@ -82,7 +89,7 @@ impl Floor {
         let mut steered = None;
         self.handoffs = 0;
         for agent in addressed {
-            match (self.current.as_mut().filter(|current| current.agent == *agent), asker) {
+            match (self.current.as_mut().filter(|current| current.agent == *agent && current.thread == thread), asker) {
                 (Some(current), Some(asker)) => {
                     // Nobody gains a role by joining a colleague's run.
                     current.asker = current.asker.take().map(|first| if asker.role < first.role { asker.clone() } else { first });
@@ -97,6 +104,8 @@ impl Floor {
                     asker: asker.cloned(),
                     work: None,
                     posted_turn: 0,
+                    leader: None,
+                    decision: None,
                 }),
             }
         }
@@ -110,9 +119,29 @@ impl Floor {
                 return false;
             }
             self.handoffs += 1;
-            self.queue.push_back(Cue { agent: (*agent).to_owned(), seq, asker: None, work: None, posted_turn: 0, ..by.clone() });
+            self.follow(by, agent, seq);
         }
         true
+    }
+
+    /// Queues `agent` to take up what `by` has said in the message `seq`.
+    pub fn follow(&mut self, by: &Cue, agent: &str, seq: i64) {
+        self.queue.push_back(Cue {
+            agent: agent.to_owned(),
+            seq,
+            asker: None,
+            work: None,
+            posted_turn: 0,
+            decision: None,
+            ..by.clone()
+        });
+    }
+
+    /// Leaves each agent one run to come: the last, which reads all that was said before it.
+    pub fn merge_queue(&mut self) {
+        let last: HashMap<_, _> =
+            self.queue.iter().filter(|cue| cue.work.is_none()).map(|cue| (cue.agent.clone(), cue.seq)).collect();
+        self.queue.retain(|cue| cue.work.is_some() || last.get(&cue.agent) == Some(&cue.seq));
     }
 
     pub fn cues(&self) -> impl Iterator<Item = &Cue> {

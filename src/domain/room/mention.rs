@@ -5,6 +5,9 @@ use std::ops::Range;
 /// A mention after one of these is as much addressed as the one before it.
 const JOINING_WORDS: &[&str] = &["and", "then", "or", "also", "und", "dann", "y", "e", "et", "puis"];
 
+/// The dot in a number or an address is none.
+const CLAUSE_ENDS: &[&str] = &[". ", "? ", "! ", ";", "\n", "。"];
+
 pub struct Mention {
     /// With its `@`.
     pub span: Range<usize>,
@@ -54,7 +57,8 @@ pub fn addressed(text: &str, names: &[&str]) -> Vec<usize> {
     for Mention { span, name } in all(text, names) {
         let is_addressed = last.is_none_or(|(end, was_addressed)| {
             let between = text.get(end..span.start).unwrap_or_default();
-            let clause = between.rsplit(['.', '?', '!', '\n', ';', '。']).next().unwrap_or_default();
+            let clause =
+                CLAUSE_ENDS.iter().filter_map(|end| between.rsplit(end).next()).min_by_key(|rest| rest.len()).unwrap_or_default();
             let word = clause
                 .rsplit(',')
                 .next()

@@ -12,6 +12,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::column::written_as_text;
+use super::id::ConversationId;
 
 /// It stands where an agent's key would, and can be none.
 pub const ASSISTANT: &str = "(assistant)";
@@ -24,6 +25,8 @@ pub enum RoomKey {
     Agent(String),
     /// With the id of the person or token that it is private to.
     Assistant(String),
+    /// With its room's id.
+    Ticket(ConversationId),
 }
 
 impl FromStr for RoomKey {
@@ -34,6 +37,7 @@ impl FromStr for RoomKey {
             Some(("team", key)) => Ok(Self::Team(key)),
             Some(("agent", key)) => Ok(Self::Agent(key)),
             Some(("assistant", key)) => Ok(Self::Assistant(key)),
+            Some(("ticket", id)) if let Ok(id) = id.parse() => Ok(Self::Ticket(id)),
             _ => Err(format!("`{text}` is not a room; write \"team:NAME\" or \"agent:NAME\"")),
         }
     }
@@ -45,6 +49,7 @@ impl fmt::Display for RoomKey {
             Self::Team(key) => write!(formatter, "team:{key}"),
             Self::Agent(key) => write!(formatter, "agent:{key}"),
             Self::Assistant(key) => write!(formatter, "assistant:{key}"),
+            Self::Ticket(id) => write!(formatter, "ticket:{id}"),
         }
     }
 }

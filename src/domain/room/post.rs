@@ -7,6 +7,7 @@ use super::RoomKey;
 use crate::domain::id::{ConversationId, ReviewId};
 use crate::domain::message::Message;
 use crate::domain::setup::Setup;
+use crate::domain::ticket::RunDecision;
 
 #[derive(Debug, Clone)]
 pub struct Post {
@@ -31,6 +32,10 @@ pub struct Extras {
     pub said_in: Option<RoomKey>,
     /// What the assistant asks leave for, until that is answered.
     pub deed: Option<Deed>,
+    /// Why it may not have reached Slack.
+    pub slack_fault: Option<String>,
+    /// How a ticket's leader ended this run.
+    pub decision: Option<RunDecision>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{ASSISTANT, RoomKey};
+use crate::domain::id::PersonId;
 use crate::domain::limits::Limits;
 use crate::domain::setup::Setup;
 use crate::domain::team::Team;
@@ -13,6 +14,8 @@ pub struct Venue {
     pub title: String,
     /// The lead comes first.
     pub members: Vec<Speaker>,
+    /// The agent that answers where none is mentioned.
+    pub on_call: Option<String>,
     pub handoffs: usize,
     pub limits: Limits,
     pub slack_channel: Option<String>,
@@ -30,6 +33,9 @@ pub struct Speaker {
     pub hint: Option<String>,
     /// Why it does not answer.
     pub absence: Option<&'static str>,
+    /// Set where it is no agent: in a ticket, people are mentioned too.
+    #[serde(skip)]
+    pub person: Option<PersonId>,
 }
 
 impl Venue {
@@ -45,18 +51,24 @@ impl Venue {
         self.members.iter().map(|member| member.name.as_str()).collect()
     }
 
-    /// Those whom `text` asks to speak, in order.
+    /// All whom an agent names with @: it is told that this starts them.
+    pub fn mentioned(&self, text: &str) -> Vec<&Speaker> {
+        super::mention::all(text, &self.names()).into_iter().filter_map(|it| self.members.get(it.name)).collect()
+    }
+
+    /// Those whom a person's `text` asks to speak, in order.
     pub fn addressed(&self, text: &str) -> Vec<&Speaker> {
         super::mention::addressed(text, &self.names()).into_iter().filter_map(|place| self.members.get(place)).collect()
     }
 }
 
 impl Setup {
-    /// None for a team or an agent that is gone.
+    /// None for a team or an agent that is gone or archived, and for a ticket, which the set-up does not know.
     pub fn venue(&self, key: &RoomKey) -> Option<Venue> {
         let alone = |speaker: Speaker, limits| Venue {
             key: key.clone(),
             title: speaker.name.clone(),
+            on_call: Some(speaker.agent.clone()),
             members: vec![speaker],
             handoffs: 0,
             limits,
@@ -64,13 +76,14 @@ impl Setup {
         };
         Some(match key {
             RoomKey::Team(name) => {
-                let team = self.teams.get(name).filter(|_| self.gates.allow_teams())?;
+                let team = self.teams.get(name).filter(|team| self.gates.allow_teams() && !team.archived)?;
                 let (title, members) =
                     (self.team_name(name).to_owned(), team.members().map(|agent| self.speaker(agent, Some(team))).collect());
                 Venue {
                     key: key.clone(),
                     title,
                     members,
+                    on_call: team.is_agent_led().then(|| team.coordinator.clone()),
                     handoffs: team.chat.handoffs,
                     limits: team.limits,
                     slack_channel: team.chat.slack_channel.clone(),
@@ -83,6 +96,7 @@ impl Setup {
                     Speaker { absence: self.speaker(agent, None).absence, reports_to: None, ..self.speaker(agent, team) };
                 alone(speaker, team.map(|team| team.limits).unwrap_or_default())
             }
+            RoomKey::Ticket(_) => return None,
             RoomKey::Assistant(_) => {
                 alone(Speaker { name: "Assistant".to_owned(), absence: None, ..self.speaker(ASSISTANT, None) }, Limits::default())
             }
@@ -90,10 +104,10 @@ impl Setup {
     }
 
     pub fn teams_of<'a>(&'a self, agent: &'a str) -> impl Iterator<Item = (&'a String, &'a Team)> {
-        self.teams.iter().filter(move |(_, team)| team.members().any(|member| member == agent))
+        self.open_teams().filter(move |(_, team)| team.members().any(|member| member == agent))
     }
 
-    fn speaker(&self, agent: &str, team: Option<&Team>) -> Speaker {
+    pub(in crate::domain) fn speaker(&self, agent: &str, team: Option<&Team>) -> Speaker {
         let (position, connection) = (
             team.and_then(|it| it.chat.members.get(agent)).cloned().unwrap_or_default(),
             team.and_then(|it| it.connection(agent)),
@@ -105,6 +119,7 @@ impl Setup {
             name: self.agent_name(agent).to_owned(),
             reports_to: above.map(|above| self.agent_name(above).to_owned()),
             title: position.title,
+            person: None,
             avatar: position.avatar,
             hint: connection.filter(|it| it.approved).map(|it| it.hint.clone()),
             absence: if is_off {

@@ -35,14 +35,18 @@ pub fn withdraw(tx: &mut Tx<'_>, room: &mut Room, why: &str, is_meant: impl Fn(&
 /// A member who leaves has their runs cancelled. A team or an agent that is gone leaves its room read-only, and its schedules paused.
 pub(in crate::gateway) fn follow_setup(tx: &mut Tx<'_>, workspace: WorkspaceId, before: &Setup, after: &Setup) -> Result<()> {
     for key in before.agents.keys().filter(|key| !after.agents.contains_key(*key)) {
-        close(tx, workspace, RoomKey::Agent(key.clone()), (before.agent_name(key), "The agent was deleted."), None)?;
+        close(tx, workspace, RoomKey::Agent(key.clone()), (before.agent_name(key), "The agent was deleted."), None, false)?;
     }
     for (key, old) in &before.teams {
         let room = RoomKey::Team(key.clone());
         let Some(new) = after.teams.get(key) else {
-            close(tx, workspace, room, (before.team_name(key), "The team was disbanded."), Some(&old.coordinator))?;
+            close(tx, workspace, room, (before.team_name(key), "The team was disbanded."), Some(&old.coordinator), false)?;
             continue;
         };
+        if new.archived && !old.archived {
+            close(tx, workspace, room, (before.team_name(key), "The team was archived."), Some(&old.coordinator), true)?;
+            continue;
+        }
         let gone = Vec::from_iter(old.members().filter(|agent| new.members().all(|it| it != *agent)));
         let Some(mut room) = (!gone.is_empty()).then(|| existing(tx, workspace, &room)).transpose()?.flatten() else { continue };
         for agent in gone {
@@ -55,7 +59,14 @@ pub(in crate::gateway) fn follow_setup(tx: &mut Tx<'_>, workspace: WorkspaceId, 
     Ok(())
 }
 
-fn close(tx: &mut Tx<'_>, workspace: WorkspaceId, key: RoomKey, (title, why): (&str, &str), lead: Option<&String>) -> Result<()> {
+fn close(
+    tx: &mut Tx<'_>,
+    workspace: WorkspaceId,
+    key: RoomKey,
+    (title, why): (&str, &str),
+    lead: Option<&String>,
+    may_return: bool,
+) -> Result<()> {
     let is_theirs = |it: &Scheduled| it.schedule.room.as_ref() == Some(&key) || lead == Some(&it.schedule.agent);
     for id in Vec::from_iter(store::schedule::all(tx.c, workspace)?.into_iter().filter(is_theirs).map(|it| it.id)) {
         let Some(mut it) = store::schedule::lock(tx.c, workspace, id)? else { continue };
@@ -63,7 +74,7 @@ fn close(tx: &mut Tx<'_>, workspace: WorkspaceId, key: RoomKey, (title, why): (&
         store::schedule::save(tx.c, &it)?;
     }
     let Some(mut room) = existing(tx, workspace, &key)? else { return Ok(()) };
-    (room.key, room.title) = (None, title.to_owned());
+    (room.key, room.title) = (may_return.then_some(key), title.to_owned());
     withdraw(tx, &mut room, why, |_| true)?;
     post(tx, &mut room, Posting::notice(why.to_owned(), None))?;
     save(tx, room)

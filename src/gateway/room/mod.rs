@@ -1,6 +1,8 @@
 //! Writing in a room that the transaction has locked. The caller ends with [`save`].
 
+mod brief;
 mod follow;
+mod report;
 mod run;
 mod setting;
 
@@ -9,6 +11,7 @@ use std::collections::HashSet;
 pub use self::follow::withdraw;
 pub(super) use self::follow::{follow_review, follow_setup, settle_restored};
 pub(super) use self::run::{resume, run};
+use super::catalog::Workspace;
 use super::{Tx, jobs};
 use crate::domain::attachment::{Attachment, Attachments};
 use crate::domain::conversation::{Audience, Conversation};
@@ -16,13 +19,13 @@ use crate::domain::id::WorkspaceId;
 use crate::domain::job::Task;
 use crate::domain::message::{Author, Message};
 use crate::domain::room::floor::{Asker, Floor, Outgoing};
-use crate::domain::room::mention;
 use crate::domain::room::post::{Extras, Post, SlackPlace};
 use crate::domain::room::venue::{Speaker, Venue};
+use crate::domain::room::{RoomKey, mention};
 use crate::domain::slack::SlackTask;
 use crate::domain::text::storable;
 use crate::store::room::Room;
-use crate::store::{self, Result};
+use crate::store::{self, Conn, Result};
 
 /// Slack has been away for long by then.
 const MOST_OUTGOING: usize = 1_000;
@@ -50,6 +53,16 @@ impl Posting {
     }
 }
 
+/// Who is in it now. None for one that can only be read.
+pub fn venue(c: &mut Conn, workspace: &Workspace, key: Option<&RoomKey>) -> Result<Option<Venue>> {
+    let setup = &workspace.setup;
+    let Some(RoomKey::Ticket(id)) = key.filter(|_| setup.gates.allow_teams()) else {
+        return Ok(key.and_then(|key| setup.venue(key)));
+    };
+    let staff = store::staffing::staff(c, workspace.id)?;
+    Ok(store::ticket::find(c, workspace.id, *id)?.map(|ticket| setup.ticket_venue(&ticket, &staff)))
+}
+
 /// A room is made for its first message.
 pub fn open(tx: &mut Tx<'_>, workspace: WorkspaceId, venue: &Venue) -> Result<Room> {
     let mut id = store::room::id_of(tx.c, workspace, &venue.key)?;
@@ -61,6 +74,9 @@ pub fn open(tx: &mut Tx<'_>, workspace: WorkspaceId, venue: &Venue) -> Result<Ro
         let room = store::room::lock(tx.c, workspace, id)?.filter(|room| room.key.is_some());
         return room.ok_or_else(|| store::Error::Unavailable("the room has just been closed".to_owned()));
     }
+    if matches!(venue.key, RoomKey::Ticket(_)) {
+        return Err(store::Error::Unavailable("the ticket has just been deleted".to_owned()));
+    }
     let conversation = Conversation { audience: Audience::Room, ..Conversation::open(workspace, None, 1, tx.now) };
     store::conversation::insert(tx.c, &conversation)?;
     Ok(Room { conversation, key: Some(venue.key.clone()), title: venue.title.clone(), floor: Floor::default() })
@@ -68,6 +84,9 @@ pub fn open(tx: &mut Tx<'_>, workspace: WorkspaceId, venue: &Venue) -> Result<Ro
 
 pub fn save(tx: &mut Tx<'_>, mut room: Room) -> Result<()> {
     let (floor, Conversation { id, workspace, .. }) = (&mut room.floor, &room.conversation);
+    if matches!(room.key, Some(RoomKey::Ticket(_))) {
+        floor.merge_queue();
+    }
     if floor.runner.is_none() && (floor.current.is_some() || !floor.queue.is_empty()) {
         let runner = *floor.runner.insert(fastrand::u32(..));
         jobs::enqueue(tx, *workspace, &Task::Speak(*id, runner))?;
@@ -104,7 +123,7 @@ pub fn post(
     Ok(seq)
 }
 
-/// A person's message, or a schedule's. With no mention `otherwise` answers, or else the lead. Returns its `seq`.
+/// A person's message, or a schedule's. With no mention `otherwise` answers, or else whoever is on call. Returns its `seq`.
 pub fn ask(
     tx: &mut Tx<'_>,
     room: &mut Room,
@@ -122,8 +141,8 @@ pub fn ask(
         mirror(tx, room, Outgoing::Seen(seq))?;
     }
     let mut addressed = venue.addressed(&text);
-    if addressed.is_empty() {
-        addressed.extend(otherwise.and_then(|agent| venue.member(agent)).or(venue.lead()));
+    if addressed.iter().all(|it| it.person.is_some()) {
+        addressed.extend(otherwise.into_iter().chain(venue.on_call.as_deref()).find_map(|agent| venue.member(agent)));
     }
     let present = present(tx, room, addressed, thread)?;
     if let Some(work) = room.floor.person_wrote(&present, (seq, thread), asker) {
@@ -134,12 +153,25 @@ pub fn ask(
     Ok(seq)
 }
 
-/// The keys of those who can answer. The room is told of the others.
-fn present<'a>(tx: &mut Tx<'_>, room: &mut Room, addressed: Vec<&'a Speaker>, thread: Option<i64>) -> Result<Vec<&'a str>> {
-    for (speaker, why) in addressed.iter().filter_map(|it| Some((it, it.absence?))) {
-        post(tx, room, Posting::notice(format!("{} {why}.", speaker.name), thread))?;
+/// Has whoever is on call take up the notice `seq`.
+pub(super) fn call(tx: &mut Tx<'_>, room: &mut Room, venue: &Venue, seq: i64) -> Result<()> {
+    let present = present(tx, room, venue.on_call.iter().filter_map(|agent| venue.member(agent)).collect(), None)?;
+    room.floor.person_wrote(&present, (seq, None), None);
+    Ok(())
+}
+
+/// The keys of the agents that can answer, each once. The room is told of the others, and people are mailed.
+fn present<'a>(tx: &mut Tx<'_>, room: &mut Room, mut addressed: Vec<&'a Speaker>, thread: Option<i64>) -> Result<Vec<&'a str>> {
+    let (mut seen, mut present) = (HashSet::new(), Vec::new());
+    addressed.retain(|it| seen.insert(it.agent.clone()));
+    for speaker in addressed {
+        match (speaker.person, speaker.absence) {
+            (Some(id), _) => super::calls::mail_about_ticket(tx, &room.conversation, id, "You are mentioned")?,
+            (_, Some(why)) => drop(post(tx, room, Posting::notice(format!("{} {why}.", speaker.name), thread))?),
+            _ => present.push(speaker.agent.as_str()),
+        }
     }
-    Ok(addressed.into_iter().filter(|it| it.absence.is_none()).map(|it| it.agent.as_str()).collect())
+    Ok(present)
 }
 
 fn add_request(tx: &mut Tx<'_>, work: &mut Conversation, venue: &Venue, text: &str, files: Vec<Attachment>) -> Result<()> {

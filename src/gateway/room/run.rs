@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::report::report;
 use super::{Posting, add_request, post, present, save, setting};
 use crate::domain::care::Purpose;
 use crate::domain::conversation::Conversation;
@@ -10,7 +11,7 @@ use crate::domain::message::Author;
 use crate::domain::plan::Responder;
 use crate::domain::room::floor::{Cue, Floor};
 use crate::domain::room::venue::{Speaker, Venue};
-use crate::domain::room::{ASSISTANT, RoomKey, mention};
+use crate::domain::room::{ASSISTANT, RoomKey};
 use crate::gateway::above::Errand;
 use crate::gateway::jobs::Finish;
 use crate::gateway::slots::Ticket;
@@ -80,13 +81,13 @@ fn advance(tx: &mut Tx<'_>, room: &mut Room) -> Result<Next> {
         return Ok(Next::Rest);
     };
     let workspace = tx.workspace(&room.conversation)?;
-    let Some(venue) = room.key.as_ref().and_then(|key| workspace.setup.venue(key)) else { return Ok(Next::Again) };
+    let Some(venue) = super::venue(tx.c, &workspace, room.key.as_ref())? else { return Ok(Next::Again) };
     let Some(speaker) = venue.member(&cue.agent) else { return Ok(Next::Again) };
     let earlier = cue.work.map(|id| store::conversation::lock(tx.c, workspace.id, id)).transpose()?.flatten();
     if let Some(work) = earlier.as_ref().filter(|work| !work.turn_open) {
         if work.turn > cue.posted_turn {
             cue.posted_turn = work.turn;
-            report(tx, room, &venue, &cue, work)?;
+            report(tx, room, &venue, &mut cue, work)?;
         }
         if !work.is_owed_a_turn() {
             let has_open_review = store::review::of_conversation(tx.c, work.id)?.iter().any(|review| !review.is_settled());
@@ -95,6 +96,14 @@ fn advance(tx: &mut Tx<'_>, room: &mut Room) -> Result<Next> {
         }
     }
     if present(tx, room, vec![speaker], cue.thread)?.is_empty() {
+        for review in earlier.map(|work| store::review::of_conversation(tx.c, work.id)).transpose()?.into_iter().flatten() {
+            let mut notice = Posting::notice(
+                format!("Its request for {} {}.", review.matter.tool().unwrap_or("an answer"), review.standing()),
+                cue.thread,
+            );
+            notice.extras.work = cue.work;
+            post(tx, room, notice)?;
+        }
         return Ok(Next::Again);
     }
     let responder = Responder::Agent(cue.agent.clone());
@@ -117,68 +126,17 @@ fn advance(tx: &mut Tx<'_>, room: &mut Room) -> Result<Next> {
 }
 
 /// A work thread, with the request and the attachments of the message that began it all.
-fn begin(tx: &mut Tx<'_>, room: &Room, venue: &Venue, cue: &Cue) -> Result<Conversation> {
+fn begin(tx: &mut Tx<'_>, room: &mut Room, venue: &Venue, cue: &Cue) -> Result<Conversation> {
     let (id, mut work) = (room.conversation.id, Conversation::open(room.conversation.workspace, None, 1, tx.now));
     (work.care.purpose, work.care.room) = (if cue.agent == ASSISTANT { Purpose::Assisting } else { Purpose::Room }, Some(id));
     store::conversation::insert(tx.c, &work)?;
+    room.floor.works.extend(matches!(venue.key, RoomKey::Ticket(_)).then_some(work.id));
     let mut files = Vec::new();
     for seq in &cue.origins {
         files.extend(store::message::get(tx.c, id, *seq)?.into_iter().flat_map(|origin| origin.attachments.0));
     }
     let request = store::message::get(tx.c, id, cue.seq)?.ok_or(diesel::NotFound)?;
     add_request(tx, &mut work, venue, &request.text, files).map(|()| work)
-}
-
-/// Tells the room how the work thread's last turn ended.
-fn report(tx: &mut Tx<'_>, room: &mut Room, venue: &Venue, cue: &Cue, work: &Conversation) -> Result<()> {
-    let name = venue.member(&cue.agent).map_or("", |speaker| &speaker.name);
-    let notice = |text: String| linked(Posting::notice(text, cue.thread), work);
-    let answer = turn::last_answer(tx.c, work)?;
-    let said = |text: &String| Posting {
-        author_id: Some(cue.agent.clone()),
-        ..linked(Posting::new(Author::Agent, name, text.clone(), cue.thread), work)
-    };
-    let seq = post(tx, room, answer.as_ref().map_or_else(|why| notice(format!("{name} could not answer. {why}")), said))?;
-    for review in store::review::of_conversation(tx.c, work.id)?.iter().filter(|it| it.turn == work.turn && it.is_open()) {
-        let mut waits =
-            notice(format!("{name} waits for a person to sign off {}.", review.matter.tool().unwrap_or("a question")));
-        waits.extras.review = Some(review.id);
-        post(tx, room, waits)?;
-    }
-    let Ok(text) = answer else { return Ok(()) };
-    let others = venue.addressed(&text).into_iter().filter(|other| other.agent != cue.agent).collect();
-    let others = present(tx, room, others, cue.thread)?;
-    if !room.floor.agent_wrote(cue, &others, seq, venue.handoffs) {
-        let (limit, noun) = (venue.handoffs, if venue.handoffs == 1 { "handoff" } else { "handoffs" });
-        post(
-            tx,
-            room,
-            Posting::notice(format!("Stopped after {limit} {noun} between agents. Reply in the chat to continue."), cue.thread),
-        )?;
-    }
-    if matches!(venue.key, RoomKey::Agent(_)) { share(tx, work, &venue.key, || said(&text)) } else { Ok(()) }
-}
-
-/// Posts a direct chat's reply in each of the agent's teams that it mentions. It starts nobody there.
-fn share(tx: &mut Tx<'_>, work: &Conversation, said_in: &RoomKey, reply: impl Fn() -> Posting) -> Result<()> {
-    let (workspace, Posting { text, author_id, .. }) = (tx.workspace(work)?, reply());
-    let teams = workspace
-        .setup
-        .teams_of(author_id.as_deref().unwrap_or_default())
-        .filter_map(|(key, _)| workspace.setup.venue(&RoomKey::Team(key.clone())));
-    let is_member = |team: &Venue| author_id.as_ref().and_then(|agent| team.member(agent)).is_some_and(|it| it.absence.is_none());
-    for team in teams.filter(|team| is_member(team) && !mention::all(&text, &[&team.title]).is_empty()) {
-        let (mut room, mut copy) = (super::open(tx, workspace.id, &team)?, Posting { thread: None, ..reply() });
-        copy.extras.said_in = Some(said_in.clone());
-        post(tx, &mut room, copy)?;
-        save(tx, room)?;
-    }
-    Ok(())
-}
-
-fn linked(mut posting: Posting, work: &Conversation) -> Posting {
-    posting.extras.work = Some(work.id);
-    posting
 }
 
 fn quote_the_docs(tx: &mut Tx<'_>, room: &mut Room, speaker: &Speaker, cue: &Cue) -> Result<()> {

@@ -17,7 +17,6 @@ const OVERHEARD: usize = 30;
 
 pub(super) fn fill(tx: &mut Tx<'_>, case: &mut Case, room: &Room, venue: &Venue, cue: &Cue) -> Result<()> {
     let (id, workspace) = (room.conversation.id, tx.workspace(&room.conversation)?);
-    let is_own_request = |seq: i64| seq == cue.seq || cue.origins.iter().skip(1).any(|steering| *steering == seq);
     let posts = store::room::recent(tx.c, id, cue.thread, None, OVERHEARD)?.into_iter();
     // A person's later message is for whoever it starts.
     let is_context = |Post { message, extras, .. }: &Post| match message.author {
@@ -25,10 +24,9 @@ pub(super) fn fill(tx: &mut Tx<'_>, case: &mut Case, room: &Room, venue: &Venue,
         Author::Agent => extras.work != cue.work,
         _ => message.seq < cue.seq,
     };
-    let overheard =
-        posts.filter(|post| is_context(post) && !is_own_request(post.message.seq)).map(|post| heard(post, &cue.agent));
+    let overheard = posts.filter(|post| is_context(post) && post.message.seq != cue.seq).map(|post| heard(post, &cue.agent));
     case.history.splice(0..0, overheard);
-    (case.limits, case.powers) = (Some(venue.limits), tx.gateway.powers.offer(venue, cue));
+    (case.limits, case.powers) = (Some(venue.limits), tx.gateway.powers.offer(&workspace.setup, venue, cue));
 
     let (hours, asker) = (&workspace.setup.inbox.hours, store::room::post(tx.c, id, cue.seq)?.map(|post| post.extras.name));
     case.local_time = Some(format!("{} ({})", hours.zoned(tx.now).strftime("%A, %-d %B %Y, %H:%M"), hours.time_zone));
@@ -40,6 +38,10 @@ pub(super) fn fill(tx: &mut Tx<'_>, case: &mut Case, room: &Room, venue: &Venue,
             case.setting.extend(teams.map(|team| format!("Write @{team} only if that team's chat should get your reply too.")));
         }
         RoomKey::Assistant(_) => {}
+        RoomKey::Ticket(_) => {
+            let ticket = store::ticket::find(tx.c, workspace.id, id)?.ok_or(diesel::NotFound)?;
+            case.setting.extend(super::brief::of_ticket(tx.c, &workspace.setup, &ticket, &cue.agent)?);
+        }
     }
     if cue.agent == ASSISTANT {
         let question = Vec::from_iter(case.unanswered.iter().map(|it| it.text.as_str())).join("\n");
@@ -56,7 +58,7 @@ fn heard(Post { message, extras, .. }: Post, agent: &str) -> Message {
     Message { author: Author::Contact, text: format!("{}: {}", extras.name, Value::from(message.text.as_str())), ..message }
 }
 
-fn roster(venue: &Venue, agent: &str) -> Option<String> {
+pub(super) fn roster(venue: &Venue, agent: &str) -> Option<String> {
     let describe = |it: &Speaker| {
         let line = it.reports_to.as_ref().map_or("leads the team".to_owned(), |above| format!("reports to {above}"));
         format!("{} ({})", it.name, Vec::from_iter(it.title.iter().chain([&line]).chain(&it.hint).cloned()).join("; "))

@@ -21,7 +21,7 @@ pub(super) fn between(old: &Setup, new: &Setup) -> Vec<Change> {
         differing!(old, new, name model second_model instructions active voice_only knowledge tools).collect()
     };
     let team = |old: &Team, new: &Team| {
-        differing!(old, new, name coordinator fallback_reply hand_off_reply limits quick_routing reviewer protected chat)
+        differing!(old, new, name coordinator fallback_reply hand_off_reply limits quick_routing reviewer protected chat tickets leader archived)
             .collect()
     };
     let mut changes =

@@ -31,6 +31,7 @@ pub fn edit<T, E: From<store::Error> + From<Problem>>(
     for (key, team) in &mut setup.teams {
         before.teams.get(key).into_iter().for_each(|former| team.forget_former_members(former));
     }
+    super::ticket::teams::complete(tx.c, id, &before, &mut setup)?;
     setup.check()?;
     for (key, team) in &mut setup.teams {
         team.remember_approvals();
@@ -39,6 +40,7 @@ pub fn edit<T, E: From<store::Error> + From<Problem>>(
             team.revision = revision;
         }
     }
+    super::ticket::teams::follow::<E>(tx.c, id, &before, &setup)?;
     for (action, detail) in changes::between(&before, &setup) {
         store::audit::record(tx.c, id, by, action, detail, tx.now)?;
     }

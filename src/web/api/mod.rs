@@ -26,6 +26,7 @@ mod schedules;
 mod slack;
 mod teams;
 mod tests;
+mod tickets;
 mod tools;
 mod usage;
 mod workspace;
@@ -178,6 +179,16 @@ fn table() -> Api {
         .add(delete, "/schedules/{id}", Admin, schedules::remove, "Delete one, with its results")
         .add(post, "/schedules/{id}/runs", Agent, schedules::run_now, "Run it now")
         .add(get, "/schedules/{id}/runs", Admin, schedules::runs, "List its runs")
+        .add(get, "/tickets", Agent, tickets::list, "List or search tickets")
+        .add(post, "/tickets", Agent, tickets::open, "Open a ticket")
+        .add(get, "/tickets/{ticket}", Agent, tickets::show, "Show one, by any key that it has had")
+        .add(patch, "/tickets/{ticket}", Agent, tickets::change, "Change, assign or move it")
+        .add(delete, "/tickets/{ticket}", Admin, tickets::remove, "Delete it, with its comments")
+        .add(get, "/teams/{team}/members", Agent, tickets::members, "List a team's people and agents, with their roles and presence")
+        .add(put, "/teams/{team}/people/{id}", Admin, tickets::place, "Add a person, change their role, or have them lead")
+        .add(delete, "/teams/{team}/people/{id}", Admin, tickets::take_out, "Take them out")
+        .add(get, "/teams/{team}/archive", Admin, tickets::orphans, "Show what archiving would leave without an assignee")
+        .add(put, "/teams/{team}/archive", Admin, tickets::archive, "Archive or restore it")
         .add(get, "/rooms", Agent, rooms::list, "List the rooms")
         .add(get, "/rooms/{room}", Agent, rooms::show, "Show a room, with its members and its board")
         .add(get, "/rooms/{room}/messages", Agent, rooms::messages, "List its messages and notices")

@@ -44,6 +44,8 @@ pub(super) struct NewRole {
 pub(super) struct NewInvitation {
     email: String,
     role: Role,
+    /// The one that they join, if not the default.
+    team: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -76,7 +78,7 @@ pub(super) async fn invite(
     Body(new): Body<NewInvitation>,
     site: Data<Site>,
 ) -> HttpResult<(Json<Invited>, StatusCode)> {
-    let path = actions::people::invite(&site.gateway, &actor, &new.email, new.role).await?;
+    let path = actions::people::invite(&site.gateway, &actor, &new.email, new.role, new.team.as_deref()).await?;
     Ok((Json(Invited { link: site.gateway.link_to(&path), mailed: site.gateway.can_mail() }), StatusCode::CREATED))
 }
 

@@ -1,18 +1,20 @@
 use std::sync::Arc;
 
 use actix_web::http::StatusCode;
-use actix_web::web::{Data, Json, Path};
+use actix_web::web::{Data, Json, Path, Query};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Body, Done, Page};
 use crate::actions::team::{self as action, ConnectionInput, TeamChange};
 use crate::actions::{self, Actor};
+use crate::domain::id::PersonId;
 use crate::domain::limits::Limits;
 use crate::domain::plan::{Model, Responder};
 use crate::domain::role::Role;
 use crate::domain::room::chat::TeamChat;
 use crate::domain::team::{Connection, Reviewer, Team};
+use crate::domain::ticket::team::TeamTickets;
 use crate::gateway::catalog::Workspace;
 use crate::gateway::routing::Agreement;
 use crate::web::Site;
@@ -51,6 +53,10 @@ pub(super) struct TeamView {
     release: i64,
     has_draft: bool,
     chat: TeamChat,
+    tickets: TeamTickets,
+    /// The person who leads it, if any does.
+    leader: Option<PersonId>,
+    archived: bool,
     fallback_reply: Option<String>,
     hand_off_reply: Option<String>,
     live_on: Vec<String>,
@@ -88,9 +94,23 @@ pub(super) struct Approval {
     revision: i64,
 }
 
-pub(super) async fn list(actor: Actor, site: Data<Site>) -> HttpResult<Json<Page<TeamView>>> {
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Among {
+    /// Those that are archived, in the place of the others.
+    #[serde(default)]
+    archived: bool,
+}
+
+pub(super) async fn list(actor: Actor, among: Query<Among>, site: Data<Site>) -> HttpResult<Json<Page<TeamView>>> {
     let workspace = with_teams(&actor, &site)?;
-    Ok(Page::whole(workspace.setup.teams.iter().map(|(key, team)| view(&workspace, key, team))))
+    Ok(Page::whole(
+        workspace
+            .setup
+            .teams
+            .iter()
+            .filter(|(_, team)| team.archived == among.archived)
+            .map(|(key, team)| view(&workspace, key, team)),
+    ))
 }
 
 pub(super) async fn show(actor: Actor, one: Path<One>, site: Data<Site>) -> HttpResult<Json<TeamView>> {
@@ -194,6 +214,9 @@ fn view(workspace: &Workspace, key: &str, team: &Team) -> TeamView {
         reviewer,
         protected,
         chat,
+        tickets: team.tickets.clone(),
+        leader: team.leader,
+        archived: team.archived,
         revision,
         coordinator,
         limits,

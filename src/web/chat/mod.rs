@@ -17,6 +17,7 @@ use self::feed::Cursor;
 use super::error::{HttpError, HttpResult};
 use super::upload::Uploaded;
 use super::{Route, Site, request};
+use crate::actions::feedback::{self, Feedback};
 pub(super) use crate::actions::visitor::Visitor;
 use crate::actions::visitor::{self as action, Said};
 
@@ -52,6 +53,7 @@ pub(super) fn routes() -> Vec<Route> {
         Route::post(&path("seen"), mark_seen),
         Route::post(&path("email"), give_email),
         Route::post(&path("ratings"), rate),
+        Route::post(&path("feedback"), give_feedback),
         Route::get(PREFIX, widget::hosted_page),
     ]
 }
@@ -101,4 +103,14 @@ async fn give_email(visitor: Visitor, given: Json<Email>, site: Data<Site>) -> H
 async fn rate(_: Visitor, rating: Json<Rating>, site: Data<Site>) -> HttpResult<HttpResponse> {
     action::rate(&site.gateway, &rating.token, rating.good).await?;
     Ok(HttpResponse::NoContent().finish())
+}
+
+async fn give_feedback(
+    request: HttpRequest,
+    visitor: Visitor,
+    given: Json<Feedback>,
+    site: Data<Site>,
+) -> HttpResult<HttpResponse> {
+    feedback::give(&site.gateway, &visitor, given.0, request::client_address(&request, &site)).await?;
+    Ok(HttpResponse::Accepted().finish())
 }

@@ -13,13 +13,14 @@ use crate::domain::language;
 use crate::web::error::{HttpError, HttpResult};
 use crate::web::request;
 
-const MODULES: [&str; 7] = [
+const MODULES: [&str; 8] = [
     include_str!("widget/dom.js"),
     include_str!("widget/words.js"),
     include_str!("widget/line.js"),
     include_str!("widget/message.js"),
     include_str!("widget/pointer.js"),
     include_str!("widget/composer.js"),
+    include_str!("widget/feedback.js"),
     include_str!("widget/chat.js"),
 ];
 const POLICY: &str =
@@ -38,6 +39,7 @@ pub(super) async fn script(request: HttpRequest) -> HttpResult<HttpResponse> {
     let setup = json!({
         "style": include_str!("widget/chat.css"),
         "mostBytes": request::site(&request)?.gateway.limits.attachment_bytes,
+        "feedback": it.feedback,
         "language": language::tag(&workspace.setup.inbox.language),
         "look": { "title": it.title, "colour": it.colour, "greeting": it.greeting, "questions": it.questions },
     });

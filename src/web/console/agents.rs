@@ -6,7 +6,7 @@ use super::visit::Desk;
 use super::{Page, knowledge, providers};
 use crate::actions::agent::{self as action, AgentInput};
 use crate::domain::setup::{Agent, Setup};
-use crate::domain::tool::{ASK_STAFF, MEMORY};
+use crate::domain::tool::{ASK_STAFF, MEMORY, OPEN_TICKET};
 use crate::web::error::{HttpError, HttpResult};
 
 /// Starts the name of each tool's switch.
@@ -136,6 +136,7 @@ fn tools(desk: &Desk, form: &Form) -> Html {
     let own = [
         (MEMORY, "Memory", "It keeps facts about each contact, and reads those about the workspace."),
         (ASK_STAFF, "Ask staff", "It can put a question in the review queue."),
+        (OPEN_TICKET, "Open tickets", "It can leave staff a ticket about a customer's conversation."),
     ];
     let all =
         desk.setup().toolbox.tools.iter().map(|(key, tool)| (key.as_str(), key.as_str(), tool.description.as_str())).chain(own);

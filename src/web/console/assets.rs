@@ -30,6 +30,7 @@ pub static STYLE: Asset = Asset::new(
         include_str!("assets/thread.css"),
         include_str!("assets/releases.css"),
         include_str!("assets/rooms.css"),
+        include_str!("assets/tickets.css"),
     ),
 );
 pub static SCRIPT: Asset = Asset::new(

@@ -21,6 +21,7 @@ const PLACES: &[Place] = &[
     Place { label: "Overview", path: "", icon: "home", role: Agent, keys: "g o", owns: &[] },
     Place { label: "Inbox", path: "inbox", icon: "inbox", role: Agent, keys: "g i", owns: &["new-conversation", "held", "saved-replies", "inbox-settings", "sentences"] },
     Place { label: "Chats", path: "chats", icon: "chat", role: Agent, keys: "g h", owns: &["work", "slack"] },
+    Place { label: "Tickets", path: "tickets", icon: "ticket", role: Agent, keys: "g b", owns: &["new-ticket"] },
     Place { label: "Review queue", path: "reviews", icon: "review", role: Agent, keys: "g r", owns: &[] },
     Place { label: "Contacts", path: "contacts", icon: "contacts", role: Agent, keys: "g d", owns: &[] },
     Place { label: "Teams", path: "teams", icon: "team", role: Agent, keys: "g t", owns: &["new-team", "ready-team", "watch-it-work"] },
@@ -46,6 +47,7 @@ const ACTIONS: &[(&str, &str, Role)] = &[
     ("Held mail and payloads", "held", Agent),
     ("Business hours, notifications and retention", "inbox-settings", Admin),
     ("Sotto's own sentences", "sentences", Admin),
+    ("New ticket", "new-ticket", Agent),
     ("New team", "new-team", Admin),
     ("New agent", "new-agent", Admin),
     ("Gaps in the knowledge", "gaps", Admin),
@@ -78,7 +80,12 @@ impl Place {
 }
 
 pub fn places(desk: &Desk) -> impl Iterator<Item = &'static Place> {
-    PLACES.iter().filter(|place| desk.actor.is(place.role) && (place.path != "teams" || desk.setup().gates.early_access))
+    let gates = &desk.setup().gates;
+    PLACES.iter().filter(|place| {
+        desk.actor.is(place.role)
+            && (place.path != "teams" || gates.early_access)
+            && (place.path != "tickets" || gates.allow_teams())
+    })
 }
 
 pub fn bar(desk: &Desk) -> Html {
@@ -87,7 +94,7 @@ pub fn bar(desk: &Desk) -> Html {
         html! { li { a href=(url) { (icon(symbol)) span { (label) } span.muted { (kind) } } } }
     };
     let is_open = |(_, path, role): &&(&str, &str, Role)| {
-        desk.actor.is(*role) && (has_teams || !matches!(*path, "new-team" | "watch-it-work"))
+        desk.actor.is(*role) && (has_teams || !matches!(*path, "new-team" | "watch-it-work" | "new-ticket"))
     };
     html! {
         dialog #commands aria-label="Commands" closedby="any" {
@@ -100,7 +107,7 @@ pub fn bar(desk: &Desk) -> Html {
                     li { a href=(desk.url(place.path)) data-keys=(place.keys) { (icon(place.icon)) span { (place.label) } kbd { (place.keys) } } }
                 }
                 @for (label, path, _) in ACTIONS.iter().filter(is_open) { (row("plus", label, desk.url(path), "")) }
-                @for key in setup.teams.keys().filter(|_| has_teams) { (row("team", setup.team_name(key), desk.url(format!("teams/{key}")), "Team")) }
+                @for (key, _) in setup.open_teams().filter(|_| has_teams) { (row("team", setup.team_name(key), desk.url(format!("teams/{key}")), "Team")) }
                 @if desk.manages() {
                     @for (key, agent) in &setup.agents { (row("agent", &agent.name, desk.url(format!("agents/{key}")), "Agent")) }
                     @for (key, channel) in &setup.channels { (row(&channel.kind, key, desk.url(format!("channels/{key}")), "Channel")) }

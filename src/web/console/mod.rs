@@ -34,6 +34,7 @@ mod sign_in;
 mod slack;
 mod sso;
 mod teams;
+mod tickets;
 mod tools;
 mod usage;
 mod visit;
@@ -100,6 +101,19 @@ pub(super) fn routes() -> Vec<Route> {
         post("/slack/remove", OWNER, slack::remove),
         get("/teams/{team}/chat", ADMIN, teams::chat::show),
         post("/teams/{team}/chat", ADMIN, teams::chat::save),
+        get("/tickets", AGENT, tickets::list::show),
+        get("/new-ticket", AGENT, tickets::edit::show),
+        post("/new-ticket", AGENT, tickets::edit::save),
+        get("/tickets/{ticket}", AGENT, tickets::page::show),
+        post("/tickets/{ticket}", AGENT, tickets::page::change),
+        get("/tickets/{ticket}/edit", AGENT, tickets::edit::show),
+        post("/tickets/{ticket}/edit", AGENT, tickets::edit::save),
+        post("/tickets/{ticket}/delete", ADMIN, tickets::page::remove),
+        get("/teams/{team}/work", AGENT, teams::work::show),
+        post("/teams/{team}/work", ADMIN, teams::work::save),
+        post("/teams/{team}/people", ADMIN, teams::work::place),
+        get("/teams/{team}/archive", ADMIN, teams::work::show_archiving),
+        post("/teams/{team}/archive", ADMIN, teams::work::archive),
         get("/held", AGENT, held::list),
         get("/held/{id}/original", AGENT, api::held_original),
         get("/contacts", AGENT, contacts::list),

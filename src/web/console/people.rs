@@ -14,7 +14,18 @@ pub(super) async fn show(desk: Desk) -> Page {
 }
 
 pub(super) async fn invite(desk: Desk, form: Form) -> Page {
-    match async { action::invite(&desk.gateway, &desk.actor, form.get("email"), form.parse("role")?).await }.await {
+    match async {
+        action::invite(
+            &desk.gateway,
+            &desk.actor,
+            form.get("email"),
+            form.parse("role")?,
+            Some(form.get("team")).filter(|it| !it.is_empty()),
+        )
+        .await
+    }
+    .await
+    {
         Ok(path) => desk.reveal(&path),
         Err(error) => form.conclude(Err(error), async |form| page(&desk, form).await).await,
     }
@@ -73,6 +84,9 @@ async fn page(desk: &Desk, form: &Form) -> Page {
                 h2 { "Invite a person" }
                 (form.field("email", "Email").input("email", "off"))
                 (form.field("role", "Role").choices(roles(desk)).help("An agent answers customers. An admin builds, approves and tests. An owner also sets prices and the cap."))
+                @if desk.setup().open_teams().nth(1).is_some() {
+                    (form.field("team", "Team").choices([("", "The default team")].into_iter().chain(super::tickets::teams(desk))))
+                }
                 (form.submit("Invite"))
             }
         }

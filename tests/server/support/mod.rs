@@ -21,6 +21,7 @@ pub mod slack;
 pub mod smtp;
 pub mod staff;
 pub mod telegram;
+pub mod ticket;
 pub mod visitor;
 
 use std::path::{Path, PathBuf};

@@ -1,13 +1,14 @@
 // The chat as one element.
 import { Composer } from './composer.js';
 import { button, element, iconButton, stored } from './dom.js';
+import { feedbackForm } from './feedback.js';
 import { Line } from './line.js';
 import { messageNode, pointedLine } from './message.js';
 import { pointAtPage } from './pointer.js';
 import { speak } from './words.js';
 
 /** @typedef {{ title?: string, colour?: string, greeting?: string, questions: string[] }} Look */
-/** @typedef {{ style: string, mostBytes: number, language: string, look: Look }} Setup */
+/** @typedef {{ style: string, mostBytes: number, language: string, feedback: boolean, look: Look }} Setup */
 /** @typedef {{ said: import('./line.js').Said, draft: import('./composer.js').Draft, node: HTMLElement, isTaken?: boolean }} Pending */
 
 /** @param {string} colour */
@@ -68,7 +69,7 @@ class Chat extends HTMLElement {
     this.#email = this.#emailForm();
     this.#composer = new Composer(say, setup.mostBytes, {
       send: (draft) => this.#post(draft),
-      point: () => this.#point(),
+      point: async () => this.#composer.point(await this.#point()),
       refuse: () => this.#notice.replaceChildren(this.#large),
     });
     this.#typing.ariaLabel = say('typing');
@@ -85,6 +86,7 @@ class Chat extends HTMLElement {
       this.#notice,
       this.#composer.node,
     );
+    if (setup.feedback) this.#offerFeedback();
     const [root, sheet] = [this.attachShadow({ mode: 'open' }), new CSSStyleSheet()];
     sheet.replaceSync(setup.style);
     root.adoptedStyleSheets = [sheet];
@@ -160,6 +162,17 @@ class Chat extends HTMLElement {
     this.style.setProperty('--on-accent', inkOn(colour));
   }
 
+  #offerFeedback() {
+    const send = async (/** @type {object} */ feedback) => {
+      const isTaken = await this.#line.report(feedback);
+      this.#notice.textContent = isTaken ? '' : this.#say('later');
+      if (isTaken) this.#log.append(element('p', { class: 'aside thanks' }, this.#say('thanks')));
+      return isTaken;
+    };
+    const { toggle, form } = feedbackForm(this.#say, { send, point: () => this.#point() });
+    this.#email.before(toggle, form);
+  }
+
   #emailForm() {
     const label = this.#say('email');
     const input = element('input', {
@@ -198,7 +211,7 @@ class Chat extends HTMLElement {
     this.shadowRoot?.querySelector(/** @type {'button'} */ ('.hint'))?.focus();
     const pointed = await pointAtPage(this, this.#frame);
     this.toggleAttribute('pointing', false);
-    this.#composer.point(pointed);
+    return pointed;
   }
 
   // Tabs share what has been read, and the gateway mails nothing that has.

@@ -109,6 +109,18 @@ export class Line {
     return 0;
   }
 
+  /**
+   * Returns whether the gateway has it.
+   * @param {object} feedback
+   */
+  async report(feedback) {
+    const response = await this.#enrol()
+      .then((refusal) => refusal ?? this.call('feedback', feedback))
+      .catch(() => null);
+    if (response?.ok) this.listen();
+    return !!response?.ok;
+  }
+
   // A hidden tab lets go, as a browser gives all tabs together only six connections to one host.
   async listen() {
     if (!this.isSignedIn) this.token ??= stored(() => localStorage.getItem(this.key));

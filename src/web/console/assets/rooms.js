@@ -55,7 +55,7 @@ function startRecorder(button, attach) {
   button.addEventListener('click', async () => {
     if (recorder) return recorder.stop();
     const stream = await navigator.mediaDevices?.getUserMedia({ audio: true }).catch(() => null);
-    if (!stream) return toastFault('The browser gives no microphone. It needs your permission, and HTTPS.');
+    if (!stream) return button.replaceChildren('Allow the microphone, over HTTPS');
     recorder = new MediaRecorder(stream);
     recorder.addEventListener('dataavailable', ({ data }) => {
       const type = data.type.split(';')[0] ?? '';

@@ -52,6 +52,7 @@ pub const GUIDES: &[Guide] = &[
             Setting("colour", "Colour", Colour, ""),
             Setting("greeting", "Greeting", OptionalText, "Without one, it greets in the page's language."),
             Setting("questions", "Suggested questions", Lines, "One on each line, six at most."),
+            Setting("feedback", "Feedback form", Flag, "Visitors can report a problem, which opens a ticket."),
             Setting("allowed_origins", "Sites that may show it", List, "One on each line, such as `https://shop.example`. Without any, every site may."),
         ],
         more: &[Setting("identity_secret", "Identity secret", OptionalSecret, "With it, your site signs who its user is. Use 32 random characters or more.")],

@@ -71,7 +71,7 @@ fn teams(setup: &Setup) -> impl Iterator<Item = Responder> {
     setup
         .teams
         .iter()
-        .filter(|(_, team)| team.approved() > 0 && setup.gates.allow_teams())
+        .filter(|(_, team)| team.approved() > 0 && team.is_agent_led() && setup.gates.allow_teams())
         .map(|(key, _)| Responder::Team(key.clone()))
 }
 

@@ -11,7 +11,7 @@ use crate::web::console::parts::{ago, avatar, badge};
 
 const SNOOZES: [(&str, u64); 5] = [("1 hour", 1), ("3 hours", 3), ("1 day", 24), ("3 days", 72), ("1 week", 168)];
 
-pub(super) fn pane(open: &Open<'_>) -> Html {
+pub(super) fn pane(open: &Open<'_>, tickets: &[crate::domain::ticket::Ticket]) -> Html {
     let (desk, thread, it) = (open.desk, &open.thread, &open.thread.conversation);
     let (now, last) = (desk.gateway.clock.now(), thread.messages.iter().rfind(|message| message.author == Author::Contact));
     let form = |deed: &str, content: Html| {
@@ -60,6 +60,10 @@ pub(super) fn pane(open: &Open<'_>) -> Html {
             @if let Some(Responder::Team(team)) = open.channel.map(|it| &it.setup.responder).filter(|_| desk.manages() && last.is_some()) {
                 a.button href=(desk.url(format!("teams/{team}/case?conversation={}", it.id))) { "Save as a case" }
             }
+            @if desk.setup().gates.allow_teams() && desk.setup().default_team().is_some() {
+                a.button href=(desk.url(format!("new-ticket?conversation={}", it.id))) { "Open a ticket" }
+            }
+            (crate::web::console::tickets::lines(desk, "Their tickets", tickets.iter().take(10)))
             @if !thread.others.is_empty() {
                 div.facts {
                     h3 { "Their other conversations" }

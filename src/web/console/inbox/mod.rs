@@ -110,7 +110,7 @@ async fn page(desk: &Desk, form: &Form) -> Page {
                     section.thread #{ "thread-" (open.thread.conversation.id) } aria-label="Conversation" {
                         (head::bar(open)) (messages::log(open)) (composer::form(open, form, &saved))
                     }
-                    (details::pane(open))
+                    (details::pane(open, &crate::actions::ticket::list::of_customer(&desk.gateway, &desk.actor, &open.thread.conversation).await?))
                 }
                 None => section.thread.unchosen #unchosen { p.muted { "Choose a conversation, or press " kbd { "j" } "." } },
             }
@@ -136,6 +136,7 @@ async fn open(desk: &Desk) -> Result<Open<'_>, HttpError> {
 
 /// For notifications. A call's key changes with each reminder, and its assignee hears of it first.
 pub(super) async fn calls(desk: Desk) -> Page {
+    crate::actions::staffing::be_present(&desk.gateway, &desk.actor).await?;
     let waiting = action::select(&desk.gateway, &desk.actor, Selection::default(), NOTIFIED_CALLS).await?;
     let calls = waiting.iter().filter_map(|(it, _)| {
         let is_mine = it.assignee.is_none() || it.assignee == desk.actor.in_person();

@@ -14,13 +14,16 @@ pub(super) fn face(it: &Speaker) -> Html {
 
 pub(super) fn head(open: &Open<'_>) -> Html {
     let (desk, members) = (open.desk, open.visited.venue.iter().flat_map(|venue| &venue.members));
-    let busy = Vec::from_iter(members.filter_map(|it| Some((it, open.floor()?.activity(&it.agent)?))));
+    let mut seen = std::collections::HashSet::new();
+    let busy = Vec::from_iter(
+        members.filter(|it| seen.insert(&it.agent)).filter_map(|it| Some((it, open.floor()?.activity(&it.agent)?))),
+    );
     html! {
         header #head {
             div.spread {
                 div.actions {
                     @if open.thread.is_some() { a.button.quiet href=(open.url) aria-label="Back to the chat" { (icon("back")) } }
-                    @else { a.button.quiet.to-list href=(desk.url("chats")) aria-label="Back to the list" { (icon("back")) } }
+                    @else { a.button.quiet.to-list href=(desk.url(if open.is_ticket() { "tickets" } else { "chats" })) aria-label="Back to the list" { (icon("back")) } }
                     h2 { bdi { (open.visited.title()) } @if open.thread.is_some() { span.muted { " · thread" } } }
                 }
                 div.actions #strip role="status" {
@@ -31,7 +34,7 @@ pub(super) fn head(open: &Open<'_>) -> Html {
                         a.button #watch href=(desk.url(format!("work/{work}"))) { "Watch" }
                         form #stop method="post" action=(open.address("")) { input type="hidden" name="work" value=(work); button.danger { "Stop" } }
                     }
-                    button.quiet #show-details type="button" popovertarget="details" aria-label="Members" { (icon("team")) }
+                    button.quiet #show-details type="button" popovertarget="details" aria-label="Details" { (icon("more")) }
                 }
             }
         }

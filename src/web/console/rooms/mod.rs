@@ -14,21 +14,31 @@ use super::visit::{Desk, redirect};
 use crate::actions::room::{self as action, Saying, Visited};
 use crate::domain::room::RoomKey;
 use crate::domain::room::floor::Floor;
+use crate::domain::room::venue::Venue;
 use crate::web::error::HttpResult;
 use crate::web::upload::Uploaded;
 
 const POSTS: usize = 50;
 
 /// A room on screen, with what its panes share.
-struct Open<'a> {
+pub(super) struct Open<'a> {
     desk: &'a Desk,
-    visited: Visited,
+    pub visited: Visited,
     thread: Option<i64>,
     /// Without its thread.
     url: String,
 }
 
-impl Open<'_> {
+impl<'a> Open<'a> {
+    pub async fn new(desk: &'a Desk, name: &str) -> HttpResult<Self> {
+        let visited = action::visit(&desk.gateway, &desk.actor, name).await?;
+        Ok(Self { desk, url: desk.url(format!("chats/{}", visited.name)), thread: number(desk, "thread"), visited })
+    }
+
+    fn is_ticket(&self) -> bool {
+        matches!(self.visited.venue, Some(Venue { key: RoomKey::Ticket(_), .. }))
+    }
+
     fn floor(&self) -> Option<&Floor> {
         self.visited.room.as_ref().map(|room| &room.floor)
     }
@@ -83,30 +93,38 @@ fn number(desk: &Desk, name: &str) -> Option<i64> {
 
 async fn page(desk: &Desk, form: &Form) -> Page {
     let open = match desk.part("room") {
-        Some(name) => {
-            let visited = action::visit(&desk.gateway, &desk.actor, name).await?;
-            Some(Open { desk, url: desk.url(format!("chats/{}", visited.name)), thread: number(desk, "thread"), visited })
-        }
+        Some(name) => Some(Open::new(desk, name).await?),
         None => None,
     };
+    if let Some(ticket) = open.as_ref().filter(|open| open.is_ticket() && !form.has_error()) {
+        let key = ticket.visited.title().split(' ').next().unwrap_or_default();
+        return Ok(redirect(&with_query(&desk.url(format!("tickets/{key}")), [("before", desk.query("before").as_deref())])));
+    }
     let content = html! {
         div #inbox.rooms.reading[open.is_some()] {
             (list(desk, open.as_ref().map(|open| open.visited.name.as_str())).await?)
             @match &open {
                 Some(open) => {
-                    @let posts = action::recent(&desk.gateway, &open.visited, open.thread, number(desk, "before"), POSTS).await?;
-                    section.thread #{ "thread-" (open.visited.name) "-" (open.thread.unwrap_or(0)) } aria-label="Chat" {
-                        (members::head(open))
-                        (posts::log(open, &posts, posts.len() >= POSTS))
-                        (posts::composer(open, form))
-                    }
-                    (members::pane(open))
+                    (thread(open, form, html! {}).await?)
+                    @if !open.is_ticket() { (members::pane(open)) }
                 }
                 None => section.thread.unchosen #unchosen { p.muted { "Choose a chat. No customer reads these." } },
             }
         }
     };
     desk.page(open.as_ref().map_or("Chats", |open| open.visited.title()), content)
+}
+
+/// `opening` stands above the messages.
+pub(super) async fn thread(open: &Open<'_>, form: &Form, opening: Html) -> HttpResult<Html> {
+    let posts = action::recent(&open.desk.gateway, &open.visited, open.thread, number(open.desk, "before"), POSTS).await?;
+    Ok(html! {
+        section.thread #{ "thread-" (open.visited.name) "-" (open.thread.unwrap_or(0)) } aria-label="Chat" {
+            (members::head(open))
+            (posts::log(open, opening, &posts, posts.len() >= POSTS))
+            (posts::composer(open, form))
+        }
+    })
 }
 
 async fn list(desk: &Desk, current: Option<&str>) -> HttpResult<Html> {

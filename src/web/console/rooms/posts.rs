@@ -8,15 +8,17 @@ use crate::domain::message::Author;
 use crate::domain::room::mention;
 use crate::domain::room::post::Post;
 use crate::domain::room::venue::Venue;
+use crate::domain::ticket::RunDecision;
 use crate::web::console::form::Form;
 use crate::web::console::inbox::messages::{attachment, time};
-use crate::web::console::parts::{icon, marked_markdown, with_query};
+use crate::web::console::parts::{badge, icon, marked_markdown, with_query};
 
-pub(super) fn log(open: &Open<'_>, posts: &[Post], has_earlier: bool) -> Html {
+pub(super) fn log(open: &Open<'_>, opening: Html, posts: &[Post], has_earlier: bool) -> Html {
     let earliest = posts.get(usize::from(open.thread.is_some())).filter(|_| has_earlier).map(|it| it.message.seq.to_string());
     html! {
         div.messages #messages role="log" aria-label="Messages" tabindex="0" {
             ol {
+                (opening)
                 @if let Some(seq) = &earliest {
                     li.event #earlier { a href=(with_query(&open.url, [("thread", open.desk.query("thread").as_deref()), ("before", Some(seq))])) { "Earlier messages" } }
                 }
@@ -69,7 +71,14 @@ fn links(open: &Open<'_>, Post { message, extras, replies, .. }: &Post) -> Html 
             @if let Some(id) = extras.review { a href={ (open.desk.url("reviews")) "#" (id) } { "Review queue" } }
             @if let Some(id) = extras.work { a href=(open.desk.url(format!("work/{id}"))) { "Work thread" } }
             @if let Some(room) = &extras.said_in { a href=(open.desk.url(format!("chats/{room}"))) { "Said in its direct chat" } }
-            @if open.thread.is_none() && (*replies > 0 || message.author != Author::Gateway) {
+            @if let Some(why) = &extras.slack_fault { span.error { "Slack may not have this: " (why) } }
+            @match extras.decision {
+                Some(RunDecision::Acted) => (badge("good", "Acted")),
+                Some(RunDecision::ChoseNotTo) => (badge("plain", "Chose not to act")),
+                Some(RunDecision::Failed) => (badge("failed", "Failed")),
+                None => {}
+            }
+            @if open.thread.is_none() && !open.is_ticket() && (*replies > 0 || message.author != Author::Gateway) {
                 a href={ (open.url) "?thread=" (message.seq) } { @match replies { 0 => "Reply", 1 => strong { "1 reply" }, _ => strong { (replies) " replies" } } }
             }
         }
@@ -89,12 +98,21 @@ fn with_mentions(text: &str, names: &[&str]) -> Html {
 
 pub(super) fn composer(open: &Open<'_>, form: &Form) -> Html {
     let Some(venue) = &open.visited.venue else { return html! {} };
-    let placeholder = if venue.members.len() > 1 { "Write to the team. @ picks a member." } else { "Write a message." };
+    let mut names = venue.names();
+    let mut seen = std::collections::HashSet::new();
+    names.retain(|name| seen.insert(mention::folded(name)));
+    let placeholder = if open.is_ticket() {
+        "Comment. @ picks a person, an agent or a team."
+    } else if venue.members.len() > 1 {
+        "Write to the team. @ picks a member."
+    } else {
+        "Write a message."
+    };
     html! {
         footer #foot {
             form.writer #writer method="post" action=(open.address("messages")) enctype="multipart/form-data" data-conversation=(open.address("")) {
                 input type="hidden" name="kind" value="reply";
-                div.mentions #mentions data-keep data-names=(json!(venue.names()).to_string()) {}
+                div.mentions #mentions data-keep data-names=(json!(names).to_string()) {}
                 textarea #text name="text" rows="2" dir="auto" aria-label="Your message" data-keep data-enter-sends placeholder=(placeholder) { (form.get("text")) }
                 (form.alert())
                 div.actions #tools {

@@ -107,8 +107,11 @@ async fn page(desk: &Desk, form: &Form) -> Page {
 }
 
 fn fields(desk: &Desk, form: &Form) -> Html {
-    let keys =
-        desk.setup().teams.keys().cloned().map(RoomKey::Team).chain(desk.setup().agents.keys().cloned().map(RoomKey::Agent));
+    let keys = desk
+        .setup()
+        .open_teams()
+        .map(|(key, _)| RoomKey::Team(key.clone()))
+        .chain(desk.setup().agents.keys().cloned().map(RoomKey::Agent));
     let kind = |key: &RoomKey| if matches!(key, RoomKey::Team(_)) { "Team chat" } else { "Direct chat" };
     let rooms = keys.filter_map(|key| Some((key.to_string(), format!("{}: {}", kind(&key), desk.setup().venue(&key)?.title))));
     let agents = desk.setup().agents.iter().map(|(key, agent)| (key, &agent.name));

@@ -17,7 +17,9 @@ pub async fn show(desk: Desk) -> Page {
         Err(Error::NotInPlan) => html! { (heading("Teams", LEAD, "")) (not_in_plan(setup.gates.upgrade_url.as_deref())) },
         Err(error) => return Err(error.into()),
         Ok(()) if setup.teams.is_empty() => html! { (heading("Teams", LEAD, demo)) (first_team(&desk, new)) },
-        Ok(()) => html! { (heading("Teams", LEAD, html! { (demo) @if desk.manages() { (new) } })) (cards(&desk)) },
+        Ok(()) => {
+            html! { (heading("Teams", LEAD, html! { (demo) @if desk.manages() { (new) } })) (cards(&desk)) (archived(&desk)) }
+        }
     };
     desk.page("Teams", content)
 }
@@ -58,13 +60,22 @@ pub fn cards(desk: &Desk) -> Html {
     let setup = desk.setup();
     html! {
         div.grid {
-            @for named in setup.teams.iter().map(|(key, team)| Named::new(desk, key, team)) {
+            @for named in setup.open_teams().map(|(key, team)| Named::new(desk, key, team)) {
                 a.card.stack.tile href=(named.url) {
                     div.spread { strong { (named.name) } div.faces { @for agent in named.team.members() { (avatar(setup.agent_name(agent))) } } }
                     p.muted { (setup.agent_name(&named.team.coordinator)) " leads, with " (counted(named.team.specialists.len(), "specialist")) }
                     div.actions { (named.badges(desk)) }
                 }
             }
+        }
+    }
+}
+
+fn archived(desk: &Desk) -> Html {
+    let keys = Vec::from_iter(desk.setup().teams.iter().filter(|(_, team)| team.archived).map(|(key, _)| key));
+    html! {
+        @if !keys.is_empty() {
+            details.stack { summary { "Archived teams" } div.actions { @for key in keys { a.button href=(desk.url(format!("teams/{key}/work"))) { (desk.setup().team_name(key)) } } } }
         }
     }
 }

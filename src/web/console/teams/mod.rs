@@ -13,6 +13,7 @@ pub mod review;
 pub mod routing;
 pub mod settings;
 pub mod teammate;
+pub mod work;
 
 use maud::{Html, html};
 
@@ -26,6 +27,7 @@ use crate::web::error::{HttpError, HttpResult};
 
 const TABS: &[(&str, &str, Role)] = &[
     ("", "Team", Role::Agent),
+    ("work", "Members and tickets", Role::Agent),
     ("releases", "Releases", Role::Agent),
     ("chat", "Chat settings", Role::Admin),
     ("cases", "Cases", Role::Admin),
@@ -89,6 +91,7 @@ impl<'a> Named<'a> {
             @if self.live_on.is_empty() { (badge("plain", "Not live")) }
             @else if !desk.workspace.is_active(&self.team.coordinator) { (badge("waiting", format!("People answer on: {}", self.live_on.join(", ")))) }
             @else { (badge("good", format!("Live on: {}", self.live_on.join(", ")))) }
+            @if self.team.archived { (badge("waiting", "Archived")) }
             @if self.team.protected { (badge("accent", "Protected")) }
             @if pending > 0 { (badge("waiting", format!("{pending} pending"))) }
             @if !self.team.members().all(|agent| desk.workspace.is_active(agent)) { (badge("waiting", "A member is switched off")) }
