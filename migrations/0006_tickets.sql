@@ -15,8 +15,8 @@ CREATE TABLE tickets (
     description TEXT NOT NULL,
     status TEXT NOT NULL,
     assignee TEXT NOT NULL,
+    -- This and the customer's conversation may have been erased since.
     parent BYTEA,
-    -- The customer's conversation, which may have been erased since.
     origin BYTEA,
     -- The customer, with whom it is erased.
     identity_id BYTEA,
@@ -74,3 +74,6 @@ CREATE TABLE presence (
     seen_at BIGINT NOT NULL,
     PRIMARY KEY (workspace_id, person_id)
 ) CLUSTERED;
+
+UPDATE teams SET tickets = '{"identifier":"TEAM' || (SELECT count(*) FROM teams other WHERE other.workspace_id = teams.workspace_id AND other.key <= teams.key) || '"}';
+INSERT INTO team_identifiers SELECT workspace_id, replace(replace(tickets, '{"identifier":"', ''), '"}', ''), key FROM teams;

@@ -122,12 +122,25 @@ pub async fn export(gateway: &Arc<Gateway>, actor: &Actor, id: ContactId) -> Res
     let load = move |c: &mut Conn| {
         let theirs = directory::conversations(c, id, usize::MAX)?;
         let reviews = theirs.iter().map(|it| store::review::of_conversation(c, it.id)).collect::<store::Result<Vec<_>>>()?;
-        Ok((store::memory::about(c, workspace, Some(id))?, reviews.concat()))
+        Ok((store::memory::about(c, workspace, Some(id))?, reviews.concat(), exported_tickets(c, id)?))
     };
-    let (memory, reviews) = gateway.store.read(load).await?;
+    let (memory, reviews, tickets) = gateway.store.read(load).await?;
     Ok(
-        json!({ "contact": profile, "identities": identities, "conversations": conversations, "memory": memory, "reviews": reviews }),
+        json!({ "contact": profile, "identities": identities, "conversations": conversations, "memory": memory, "reviews": reviews, "tickets": tickets }),
     )
+}
+
+fn exported_tickets(c: &mut Conn, id: ContactId) -> store::Result<Vec<Value>> {
+    let mut all = Vec::new();
+    for identity in directory::identities(c, id)? {
+        for it in store::ticket::of_customer(c, identity.id, usize::MAX)? {
+            let comments = Vec::from_iter(
+                store::room::page(c, it.id, None, None, usize::MAX)?.into_iter().rev().map(|post| post.message.text),
+            );
+            all.push(json!({ "title": it.title, "description": it.description, "pointed": it.pointed, "comments": comments }));
+        }
+    }
+    Ok(all)
 }
 
 /// Search finds their conversations by the new details. A blocked contact's conversations end.

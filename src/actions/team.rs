@@ -33,7 +33,16 @@ pub struct TeamChange {
     /// A member, who is to lead. Every connection is then pending.
     pub coordinator: Option<String>,
     pub chat: Option<TeamChat>,
-    pub tickets: Option<TeamTickets>,
+    pub tickets: Option<TicketsChange>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TicketsChange {
+    pub identifier: Option<String>,
+    pub instructions: Option<String>,
+    pub default: Option<bool>,
+    pub roles: Option<std::collections::BTreeMap<String, String>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -93,8 +102,14 @@ pub async fn change(gateway: &Arc<Gateway>, actor: &Actor, key: &str, change: Te
     edit_one(gateway, actor, key, move |team| {
         let TeamChange { name, fallback_reply, hand_off_reply, limits, quick_routing, reviewer, coordinator, chat, tickets } =
             change;
-        if let Some(tickets) = tickets {
-            team.tickets = tickets;
+        if let Some(TicketsChange { identifier, instructions, default, roles }) = tickets {
+            let old = std::mem::take(&mut team.tickets);
+            team.tickets = TeamTickets {
+                identifier: identifier.unwrap_or(old.identifier),
+                instructions: instructions.unwrap_or(old.instructions),
+                default: default.unwrap_or(old.default),
+                roles: roles.unwrap_or(old.roles),
+            };
         }
         if let Some(chat) = chat {
             team.chat = chat;

@@ -99,7 +99,9 @@ impl Restore {
         }
         let lost = opened.restore(clock.now(), keeps_present).await?;
         drop(opened);
-        common.open().await?.settle_restore().await?;
+        let gateway = common.open().await?;
+        gateway.refresh().await?;
+        gateway.settle_restore().await?;
         let lost = if lost > 0 { format!(" {lost} attachments were missing or damaged.") } else { String::new() };
         Ok(format!("Restored.{lost} What was unanswered or unsent waits for people in the inbox.\n"))
     }

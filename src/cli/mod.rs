@@ -97,6 +97,8 @@ enum Command {
     /// Look after the secret key and the recovery key
     #[command(subcommand)]
     Key(key::KeyCommand),
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
     /// Run the gateway under systemd
     Service(service::Service),
     #[command(hide = true, name = read::COMMAND)]
@@ -156,6 +158,11 @@ impl Cli {
             Command::ReadDocument { name, address } => return read::serve(&name, address.as_ref()),
             Command::Apply { file, approve, common } => apply::run(&common, &file, approve).await?,
             Command::Ticket(tickets) => tickets.run().await?,
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Self::command(), "sotto", &mut script);
+                String::from_utf8(script)?
+            }
             Command::Ask(ask) => ask.run().await?,
             Command::Person(command) => command.run().await?,
             Command::Workspace(command) => command.run().await?,

@@ -30,7 +30,7 @@ pub fn erase_contact(tx: &mut Tx<'_>, Profile { id, workspace_id, .. }: &Profile
         }
     }
     for identity in &identities {
-        while let Some(ticket) = store::ticket::of_customer(tx.c, identity.id)?.pop() {
+        while let Some(ticket) = store::ticket::of_customer(tx.c, identity.id, 1)?.pop() {
             files.extend(super::ticket::erase(tx, *workspace_id, ticket.id)?);
         }
     }
@@ -77,7 +77,8 @@ fn erase_older(tx: &mut Tx<'_>, workspace: WorkspaceId, before: Timestamp) -> Re
         for (_, contact) in store::directory::of_identities(tx.c, conversation.identity.as_slice())? {
             if !contact.blocked && store::directory::conversations(tx.c, contact.id, 1)?.is_empty() {
                 let identities = store::directory::identities(tx.c, contact.id)?;
-                let tickets = identities.iter().map(|it| store::ticket::of_customer(tx.c, it.id)).collect::<Result<Vec<_>>>()?;
+                let tickets =
+                    identities.iter().map(|it| store::ticket::of_customer(tx.c, it.id, 1)).collect::<Result<Vec<_>>>()?;
                 if tickets.iter().all(Vec::is_empty) {
                     files.extend(store::erase::contact(tx.c, workspace, contact.id, &identities)?);
                 }

@@ -60,7 +60,7 @@ async fn it_builds_a_pending_team_and_starts_a_run() {
     assert_eq!((&proposed["alias"], &proposed["status"]), (&json!("parcels"), &json!("pending")), "{:?}", app.results(MODEL));
     let posts = app.posts("team:support").await;
     assert!(posts[0]["name"].as_str().unwrap().ends_with("through the assistant") && posts[1]["text"] == "Words of shipping.");
-    assert!(app.staff.get("/audit").await.text.contains("assistant"));
+    assert!(app.staff.get("/audit").await.text.contains("through an agent"));
 }
 
 #[tokio::test]

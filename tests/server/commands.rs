@@ -26,3 +26,11 @@ async fn a_token_for_an_unknown_workspace_names_those_that_exist() {
     let error = app.home.run(&["token", "create", "--workspace=acne", "--role=agent"]).error();
     assert!(error.contains("use `acme`"), "{error}");
 }
+
+#[tokio::test]
+async fn completions_name_the_commands_for_each_shell() {
+    let home = Home::new().await;
+    for shell in ["bash", "zsh", "fish"] {
+        assert!(home.run(&["completions", shell]).ok().contains("slack-manifest"), "{shell}");
+    }
+}

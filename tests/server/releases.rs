@@ -151,7 +151,7 @@ async fn switches_and_safeguards_act_at_once_and_production_keeps_what_it_needs(
         assert!(refused.text.contains("its live release needs"), "{refused:?}");
     }
     app.staff_as("admin").call("DELETE", &format!("{TEAM}/draft"), json!({})).await.ok();
-    app.roll_back(app.releases().await.as_array().unwrap().len() - 2).await;
+    app.roll_back(app.releases().await.as_array().unwrap().len() - 1).await;
     app.model.script("front", [use_tool("refund", json!({}))]);
     app.ask("Hello").await;
     assert_eq!((shop.all_calls().len(), column(&app.reviews().await, "tool").len()), (0, 2));

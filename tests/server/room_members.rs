@@ -90,7 +90,8 @@ async fn disbanding_pauses_schedules_and_leaves_the_room_to_read() {
 async fn a_schedule_posts_a_run_message_or_a_result_and_anyone_can_run_it() {
     let app = TestApp::usual().await;
     let path = schedule(&app, json!({ "as_message": true })).await;
-    let page = app.person("agent").await.post(&format!("{}/run", path.trim_start_matches('/')), &[("extra", "Only Spain.")]).await;
+    let page =
+        app.person("agent").await.post(&format!("{}/run", path.trim_start_matches('/')), &[("extra", "Only Spain.")]).await;
     app.settle().await;
     let posts = app.posts(ROOM).await;
     assert!(page.url.path().ends_with(ROOM) && posts[0]["name"].as_str().unwrap().ends_with("agent"), "{posts:?}");

@@ -45,6 +45,7 @@ async fn a_bug_report_is_routed_answered_and_followed_up() {
     tab.inspect("ticket-follow-up").await;
     tab.eval("all('#text')[0].focus()").await;
     tab.enter("That is mended now.").await;
+    tab.click("#send").await;
     assert_eq!(customer.shows(".support .words", 1).await, ["That is mended now."]);
 
     app.ticket(json!({ "title": "Call the customer back about their claim", "status": "in_progress" })).await;

@@ -159,6 +159,7 @@ async fn an_archived_team_keeps_its_history_and_takes_nothing_new() {
     let app = TestApp::with_tickets().await;
     let (own, lent) = (app.ticket(json!({ "team": "claims" })).await, app.ticket(json!({ "assignee": "team:claims" })).await);
     app.chat("team:claims", "Goodbye").await;
+    let ended = app.ticket(json!({ "team": "claims", "status": "done" })).await;
     let admin = app.person("admin").await;
     assert_eq!(app.staff.call("PUT", "/teams/support/archive", json!({ "archived": true })).await.status, 409);
     let page = admin.get("teams/claims/archive").await.says("without an assignee: 2").says(&lent);
@@ -177,7 +178,27 @@ async fn an_archived_team_keeps_its_history_and_takes_nothing_new() {
         assert!([409, 422].contains(&app.staff.call(method, path, body).await.status), "{method} {path}");
     }
     app.apply(&app.home.export(), &[]).await;
+    assert_eq!(app.set_ticket(&ended, json!({ "status": "todo" })).await["assignee"], "nobody");
     admin.get("chats/team:claims").await.says("Goodbye");
     admin.post("teams/claims/archive", &[]).await.says("The team is restored");
     assert_eq!(app.chat("team:claims", "Back").await, ["Words of legal."]);
+}
+
+#[tokio::test]
+async fn a_member_who_leads_another_team_answers_its_leader_and_a_move_ends_the_former_teams_work() {
+    let app = TestApp::with_tickets().await;
+    let revision = app.staff.get("/teams/support").await.ok()["revision"].take();
+    let connection = json!({ "alias": "legal", "hint": "The law", "approve_revision": revision });
+    app.staff.call("PUT", "/teams/support/specialists/legal", connection).await.ok();
+    app.model.script(
+        "front",
+        [say("@legal check"), use_tool("set_status", json!({ "status": "in_progress" })), say("On it."), Answer::never()],
+    );
+    let key = app.ticket(json!({ "status": "todo" })).await;
+    assert_eq!(app.speakers(), ["front", "legal", "front", "front"]);
+    assert_eq!(decisions(&app, &key).await, ["acted"; 2]);
+    app.post_in(&key, "Any news?").await;
+    app.model.called("front", 1).await;
+    app.set_ticket(&key, json!({ "team": "claims" })).await;
+    assert_eq!(app.speakers(), ["front", "legal"]);
 }

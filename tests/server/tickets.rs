@@ -15,6 +15,7 @@ async fn every_number_that_a_ticket_has_carried_opens_it() {
         app.staff.call("PATCH", &format!("/teams/{team}"), json!({ "tickets": { "identifier": identifier } })).await
     };
     name("claims", "LAW2").await.ok();
+    assert_eq!(name("support", "ACME").await.ok()["tickets"]["instructions"], "Money goes to billing.");
     for key in ["ACME-1", "CLAIMS-3", "law2-3"] {
         assert_eq!(app.shown(key).await["key"], "LAW2-3");
     }
@@ -120,10 +121,27 @@ async fn a_visitors_report_is_bounded_and_is_erased_with_them() {
     app.ticket(json!({ "parent": "ACME-1", "title": "Zanzibar too", "status": "todo" })).await;
     let work = format!("/work/{}", app.posts("ACME-6").await[1]["work"].as_str().unwrap());
     let contact = app.staff.get("/contacts").await.ok()["items"][0]["id"].take();
+    assert!(app.staff.get(&format!("/contacts/{}/export", contact.as_str().unwrap())).await.text.contains("Pay in Zanzibar"));
     app.staff.call("DELETE", &format!("/contacts/{}", contact.as_str().unwrap()), json!({})).await.ok();
     assert_eq!((app.tickets("").await.len(), app.staff.get(&work).await.status), (0, 404));
     let holds_it =
         |path: &std::path::PathBuf| String::from_utf8_lossy(&std::fs::read(path).unwrap()).to_lowercase().contains("zanzibar");
     assert!(!files(&app.home.path("data")).iter().any(holds_it));
     assert_eq!(TestApp::usual().await.visitor().await.post("feedback", json!({ "text": "Hi" })).await.status, 404);
+}
+
+#[tokio::test]
+async fn a_run_that_a_backup_caught_is_settled_by_the_restore_and_goes_with_its_ticket() {
+    let mut app = TestApp::with_tickets().await;
+    let key = app.ticket(json!({})).await;
+    app.model.script("front", [Answer::never()]);
+    app.post_in(&key, "@front call Zanzibar").await;
+    app.model.called("front", 1).await;
+    app.home.run(&["backup"]).ok();
+    app.staff.post(&format!("/rooms/{key}/stop"), json!({})).await.ok();
+    app.stop().await;
+    app.home.run(&["restore", "--yes"]).ok();
+    app.restart().await;
+    app.staff.call("DELETE", &format!("/tickets/{key}"), json!({})).await.ok();
+    assert_eq!(crate::support::rows::query(&app.home.database(), "SELECT text FROM messages").await, [""; 0]);
 }

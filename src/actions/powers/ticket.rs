@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Call, stopped, tool};
+use crate::actions::Error;
 use crate::actions::Result;
 use crate::domain::room::floor::Cue;
 use crate::domain::room::venue::Venue;
@@ -26,7 +27,10 @@ struct Moved {
 }
 
 pub(super) fn tools(setup: &Setup, venue: &Venue, cue: &Cue) -> Vec<Option<Tool>> {
-    let decide = setup.routed_by(&cue.agent).and(tool::<Decided>("record_decision", "Record how this run of yours ends."));
+    let decide = setup
+        .routed_by(&cue.agent)
+        .filter(|_| !cue.is_delegated())
+        .and(tool::<Decided>("record_decision", "Record how this run of yours ends."));
     let has_it = venue.on_call.as_ref() == Some(&cue.agent);
     vec![
         decide,
@@ -48,9 +52,13 @@ pub(super) async fn call(call: &Call<'_>, name: &str) -> Result<String> {
     if call.venue.on_call.as_ref() != Some(&agent) {
         return Err(stopped());
     }
+    if status == TicketStatus::Cancelled {
+        return Err(Error::Invalid("only a person cancels a ticket".to_owned()));
+    }
     let set = move |tx: &mut Tx<'_>, room: &mut Room| {
         let workspace = tx.workspace(&room.conversation)?;
-        let old = store::ticket::find(tx.c, workspace.id, room.conversation.id)?.ok_or(diesel::NotFound)?;
+        room.floor.current.iter_mut().filter(|cue| cue.work == work).for_each(|cue| cue.decision = Some(RunDecision::Acted));
+        let old = store::ticket::lock(tx.c, workspace.id, room.conversation.id)?.ok_or(diesel::NotFound)?;
         let by = Doer { name: workspace.setup.agent_name(&agent), id: &agent };
         ticket::change(tx, &workspace.setup, room, &old, Ticket { status, ..old.clone() }, by).map(drop)
     };

@@ -14,6 +14,7 @@ use crate::gateway::Gateway;
 use crate::store::ticket::{Selection, search};
 use crate::store::{self, Conn};
 
+const BESIDE_A_CONVERSATION: usize = 10;
 const SEARCH_BYTES: usize = 500;
 
 #[derive(Clone, Default, Deserialize, JsonSchema)]
@@ -83,5 +84,5 @@ pub async fn of_customer(gateway: &Gateway, actor: &Actor, conversation: &Conver
     let Some(identity) = conversation.identity.filter(|_| super::workspace(gateway, actor).is_ok()) else {
         return Ok(Vec::new());
     };
-    Ok(gateway.store.read(move |c| store::ticket::of_customer(c, identity)).await?)
+    Ok(gateway.store.read(move |c| store::ticket::of_customer(c, identity, BESIDE_A_CONVERSATION)).await?)
 }

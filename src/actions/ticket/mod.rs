@@ -98,6 +98,9 @@ pub async fn open(gateway: &Arc<Gateway>, actor: &Actor, new: NewTicket) -> Resu
         let Some(id) = conversation else { return Ok(ticket::open(tx, setup, ticket, by)?) };
         let found = store::conversation::lock(tx.c, workspace.id, id)?.filter(|it| !it.is_test);
         let mut conversation = found.ok_or_else(|| missing("conversation", &id.to_string()))?;
+        if ticket.identity.is_some() && ticket.identity != conversation.identity {
+            return Err(Problem::at("conversation", "its parent is about another customer").into());
+        }
         let ticket = customer::open_for(tx, setup, &mut conversation, ticket, by)?;
         Ok(store::conversation::save(tx.c, &conversation).map(|()| ticket)?)
     };
@@ -110,7 +113,7 @@ pub async fn change(gateway: &Arc<Gateway>, actor: &Actor, key: &str, change: Ti
     let (title, description) =
         (title.as_deref().map(rules::title).transpose()?, description.map(|it| checked(gateway, it)).transpose()?);
     let change = move |tx: &mut Tx<'_>| {
-        let found = store::room::lock(tx.c, workspace.id, id)?.zip(store::ticket::find(tx.c, workspace.id, id)?);
+        let found = store::room::lock(tx.c, workspace.id, id)?.zip(store::ticket::lock(tx.c, workspace.id, id)?);
         let (mut room, old) = found.ok_or_else(|| Error::NotFound("such ticket".to_owned()))?;
         let team =
             team.filter(|it| *it != old.team).map_or_else(|| Ok(old.team.clone()), |it| open_team(&workspace.setup, &it))?;
@@ -120,6 +123,10 @@ pub async fn change(gateway: &Arc<Gateway>, actor: &Actor, key: &str, change: Ti
         let kept =
             if old.assignee == Assignee::Team(old.team.clone()) { Assignee::Team(team.clone()) } else { old.assignee.clone() };
         let mut new = Ticket { team, assignee: assignee.unwrap_or(kept), status: status.unwrap_or(old.status), ..old.clone() };
+        // One that has ended keeps an assignee who has gone since.
+        if new.status != old.status && TicketStatus::OPEN.contains(&new.status) && !can_take(tx, &workspace, &new.assignee)? {
+            new.assignee = Assignee::Nobody;
+        }
         (new.title, new.description) = (title.unwrap_or(new.title), description.unwrap_or(new.description));
         let new = ticket::change(tx, &workspace.setup, &mut room, &old, new, Doer { name: &actor.called, id: &actor.id })?;
         Ok(room::save(tx, room).map(|()| new)?)
@@ -155,9 +162,14 @@ fn named_team<'a>(setup: &'a Setup, name: &str) -> Result<(&'a String, &'a Team)
 }
 
 fn check_assignee(tx: &mut Tx<'_>, workspace: &Workspace, wanted: &Assignee) -> Result<()> {
+    Ok(can_take(tx, workspace, wanted)?
+        .then_some(())
+        .ok_or_else(|| Problem::at("assignee", format!("`{wanted}` can't be given a ticket")))?)
+}
+
+fn can_take(tx: &mut Tx<'_>, workspace: &Workspace, wanted: &Assignee) -> Result<bool> {
     let staff = store::staffing::staff(tx.c, workspace.id)?;
-    let is_known = *wanted == Assignee::Nobody || workspace.setup.assignees(&staff).any(|(it, _)| it == *wanted);
-    Ok(is_known.then_some(()).ok_or_else(|| Problem::at("assignee", format!("`{wanted}` can't be given a ticket")))?)
+    Ok(*wanted == Assignee::Nobody || workspace.setup.assignees(&staff).any(|(it, _)| it == *wanted))
 }
 
 fn checked(gateway: &Gateway, description: String) -> Result<String> {

@@ -78,6 +78,13 @@ pub enum Outgoing {
     Done(i64),
 }
 
+impl Cue {
+    /// In a ticket, a team's leader may be working for another leader.
+    pub fn is_delegated(&self) -> bool {
+        self.leader.as_ref().is_some_and(|leader| *leader != self.agent)
+    }
+}
+
 impl Floor {
     /// Queues those addressed. Returns the work thread that the message steers, if one of them has the floor in that thread.
     pub fn person_wrote(

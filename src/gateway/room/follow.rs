@@ -93,7 +93,7 @@ pub(in crate::gateway) fn follow_review(tx: &mut Tx<'_>, work: &Conversation) ->
 pub(in crate::gateway) fn settle_restored(tx: &mut Tx<'_>, workspace: WorkspaceId, id: ConversationId, why: &str) -> Result<()> {
     let Some(mut room) = store::room::lock(tx.c, workspace, id)? else { return Ok(()) };
     let had_any = !withdraw(tx, &mut room, why, |_| true)?.is_empty();
-    room.floor = Floor { board: room.floor.board, ..Floor::default() };
+    room.floor = Floor { board: room.floor.board, works: room.floor.works, ..Floor::default() };
     if had_any {
         post(tx, &mut room, Posting::notice(why.to_owned(), None))?;
     }

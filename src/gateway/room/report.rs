@@ -31,7 +31,8 @@ pub(super) fn report(tx: &mut Tx<'_>, room: &mut Room, venue: &Venue, cue: &mut 
         _ if !others.is_empty() => RunDecision::Acted,
         (_, recorded) => recorded.unwrap_or(RunDecision::ChoseNotTo),
     };
-    posting.extras.decision = leads(&agent).then_some(decision);
+    cue.leader = [cue.leader.take(), Some(agent.clone()), venue.on_call.clone()].into_iter().flatten().find(leads);
+    posting.extras.decision = (cue.leader.as_ref() == Some(&agent)).then_some(decision);
     let seq = post(tx, room, posting)?;
     let reviews = Vec::from_iter(store::review::of_conversation(tx.c, work.id)?.into_iter().filter(|it| it.is_open()));
     for review in reviews.iter().filter(|it| it.turn == work.turn) {
@@ -44,7 +45,6 @@ pub(super) fn report(tx: &mut Tx<'_>, room: &mut Room, venue: &Venue, cue: &mut 
         post(tx, room, Posting::notice(format!("{} is not an approved teammate of {name}.", stranger.name), thread))?;
     }
 
-    cue.leader = [Some(agent.clone()), cue.leader.take(), venue.on_call.clone()].into_iter().flatten().find(leads);
     let mut others = present(tx, room, others, thread)?;
     others.retain(|other| cue.leader.as_deref() != Some(other));
     if !room.floor.agent_wrote(cue, &others, seq, venue.handoffs) {

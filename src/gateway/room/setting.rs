@@ -40,7 +40,7 @@ pub(super) fn fill(tx: &mut Tx<'_>, case: &mut Case, room: &Room, venue: &Venue,
         RoomKey::Assistant(_) => {}
         RoomKey::Ticket(_) => {
             let ticket = store::ticket::find(tx.c, workspace.id, id)?.ok_or(diesel::NotFound)?;
-            case.setting.extend(super::brief::of_ticket(tx.c, &workspace.setup, &ticket, &cue.agent)?);
+            case.setting.extend(super::brief::of_ticket(tx.c, &workspace.setup, &ticket, cue)?);
         }
     }
     if cue.agent == ASSISTANT {

@@ -28,7 +28,7 @@ pub fn report(
         return Ok(None);
     };
     let ticket = Ticket { pointed: storable(pointed), ..Ticket::new(workspace.id, team, title, description, tx.now) };
-    let mut earlier = store::ticket::of_customer(tx.c, identity)?;
+    let mut earlier = store::ticket::of_customer(tx.c, identity, 200)?;
     earlier.retain(|it| it.origin == Some(conversation.id) && TicketStatus::OPEN.contains(&it.status));
     // A turn that resumes asks again, and so does a browser that got no answer.
     if let Some(same) = earlier
@@ -54,9 +54,17 @@ pub(in crate::gateway) fn prompt_follow_up(tx: &mut Tx<'_>, workspace: Workspace
     let Some(ticket) = store::ticket::find(tx.c, workspace, id)?.filter(|it| it.status == TicketStatus::Done) else {
         return Ok(());
     };
-    let origin = ticket.origin.map(|id| store::conversation::find(tx.c, workspace, id)).transpose()?.flatten();
-    let Some((origin, identity)) = origin.zip(ticket.identity) else { return Ok(()) };
-    let Some(mut latest) = store::conversation::lock_latest(tx.c, workspace, identity, origin.thread)? else { return Ok(()) };
+    let Some((origin, identity)) = ticket.origin.zip(ticket.identity) else { return Ok(()) };
+    let mut place = store::conversation::find(tx.c, workspace, origin)?;
+    if place.is_none() {
+        place = store::conversation::of_identity(tx.c, workspace, identity, (1, i64::MAX), 1)?.pop();
+    }
+    let latest = place.map(|it| store::conversation::lock_latest(tx.c, workspace, identity, it.thread)).transpose()?.flatten();
+    let Some(mut latest) = latest else {
+        let Some(mut room) = store::room::lock(tx.c, workspace, id)? else { return Ok(()) };
+        super::note(tx, &mut room, "The customer's conversations are erased, so nobody was called to tell them.".to_owned())?;
+        return crate::gateway::room::save(tx, room);
+    };
     let reason = format!("The ticket {} is done. Let the customer know.", ticket.key(&tx.workspace(&latest)?.setup));
     if latest.stored_status == Status::Resolved {
         latest.stored_status = Status::NeedsPerson;

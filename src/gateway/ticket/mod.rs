@@ -56,7 +56,12 @@ pub fn change(tx: &mut Tx<'_>, setup: &Setup, room: &mut Room, old: &Ticket, mut
     }
     let text = format!("{} {}.", by.name, deeds.join(", and "));
     if new.status == TicketStatus::Cancelled && old.status != new.status {
-        room::withdraw(tx, room, &text, |cue| cue.agent != by.id)?;
+        room::withdraw(tx, room, &text, |_| true)?;
+    }
+    if let Assignee::Agent(former) = setup.stand_in(&old.assignee)
+        && setup.stand_in(&new.assignee) != Assignee::Agent(former.clone())
+    {
+        room::withdraw(tx, room, &text, |cue| cue.agent == former || cue.leader.as_ref() == Some(&former))?;
     }
     if new.status == TicketStatus::Done && old.status != new.status && new.origin.is_some() {
         jobs::enqueue(tx, new.workspace, &Task::TicketDone(new.id))?;

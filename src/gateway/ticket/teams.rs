@@ -22,6 +22,13 @@ pub fn complete(c: &mut Conn, workspace: WorkspaceId, before: &Setup, setup: &mu
             taken.push((team.tickets.identifier.clone(), key.clone()));
         }
     }
+    // A new team must not become the default by the order of the keys.
+    let former = before.default_team().filter(|key| setup.open_teams().any(|(open, _)| open == *key));
+    if setup.teams.values().all(|it| !it.tickets.default)
+        && let Some(team) = former.or(setup.default_team()).cloned().and_then(|key| setup.teams.get_mut(&key))
+    {
+        team.tickets.default = true;
+    }
     Ok(())
 }
 

@@ -13,7 +13,7 @@ use super::{Conn, Result, big};
 use crate::domain::id::{ConversationId, IdentityId, WorkspaceId};
 use crate::domain::ticket::{Assignee, TicketStatus};
 
-const MOST_RELATED: i64 = 200;
+const MOST_CHILDREN: i64 = 200;
 
 /// What is left out does not matter.
 #[derive(Clone, Default)]
@@ -39,6 +39,11 @@ pub fn find(c: &mut Conn, workspace: WorkspaceId, key: ConversationId) -> Result
     Ok(q!(c, tickets.find(key).filter(workspace_id.eq(workspace)).get_result(c)).optional()?)
 }
 
+/// After its room. [`unassign`] writes without that.
+pub fn lock(c: &mut Conn, workspace: WorkspaceId, key: ConversationId) -> Result<Option<Ticket>> {
+    Ok(q!(c, tickets.find(key).filter(workspace_id.eq(workspace)), locked.get_result(c)).optional()?)
+}
+
 /// Newest first.
 pub fn page(c: &mut Conn, workspace: WorkspaceId, wanted: TicketStatus, among: &Selection, most: usize) -> Result<Vec<Ticket>> {
     let query = tickets.filter(workspace_id.eq(workspace)).filter(status.eq(wanted));
@@ -52,12 +57,12 @@ pub fn page(c: &mut Conn, workspace: WorkspaceId, wanted: TicketStatus, among: &
 }
 
 pub fn children(c: &mut Conn, of: ConversationId) -> Result<Vec<Ticket>> {
-    Ok(q!(c, tickets.filter(parent.eq(of)).order(id).limit(MOST_RELATED).load(c))?)
+    Ok(q!(c, tickets.filter(parent.eq(of)).order(id).limit(MOST_CHILDREN).load(c))?)
 }
 
 /// Newest first.
-pub fn of_customer(c: &mut Conn, identity: IdentityId) -> Result<Vec<Ticket>> {
-    Ok(q!(c, tickets.filter(identity_id.eq(identity)).order(id.desc()).limit(MOST_RELATED).load(c))?)
+pub fn of_customer(c: &mut Conn, identity: IdentityId, most: usize) -> Result<Vec<Ticket>> {
+    Ok(q!(c, tickets.filter(identity_id.eq(identity)).order(id.desc()).limit(big(most)).load(c))?)
 }
 
 pub fn count_open(c: &mut Conn, workspace: WorkspaceId, who: &Assignee) -> Result<i64> {
@@ -80,7 +85,6 @@ pub fn team_has_any(c: &mut Conn, workspace: WorkspaceId, key: &str) -> Result<b
 /// All but its conversation. Its numbers are not given out again.
 pub fn remove(c: &mut Conn, it: &Ticket) -> Result<()> {
     search::index(c, it, &it.words(), "")?;
-    q!(c, update(tickets.filter(parent.eq(it.id))).set(parent.eq(None::<ConversationId>)).execute(c))?;
     q!(c, delete(tickets.find(it.id)).execute(c))?;
     q!(c, delete(posts::table.filter(posts::conversation_id.eq(it.id))).execute(c))?;
     q!(c, delete(rooms::table.find(it.id)).execute(c))?;

@@ -63,7 +63,7 @@ pub(super) fn pane(open: &Open<'_>, tickets: &[crate::domain::ticket::Ticket]) -
             @if desk.setup().gates.allow_teams() && desk.setup().default_team().is_some() {
                 a.button href=(desk.url(format!("new-ticket?conversation={}", it.id))) { "Open a ticket" }
             }
-            (crate::web::console::tickets::lines(desk, "Their tickets", tickets.iter().take(10)))
+            (crate::web::console::tickets::lines(desk, "Their tickets", tickets))
             @if !thread.others.is_empty() {
                 div.facts {
                     h3 { "Their other conversations" }

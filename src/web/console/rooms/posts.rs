@@ -33,7 +33,7 @@ fn post(open: &Open<'_>, it @ Post { message, extras, .. }: &Post) -> Html {
     let (desk, venue) = (open.desk, open.visited.venue.as_ref());
     let speaker = venue.and_then(|venue| venue.member(message.author_id.as_deref()?));
     html! {
-        li.customer[message.author == Author::Agent].post #{ "message-" (message.seq) } {
+        li.post.customer[message.author == Author::Agent] #{ "message-" (message.seq) } {
             p.caption {
                 @if let Some(emoji) = speaker.and_then(|it| it.avatar.as_ref()) { span aria-hidden="true" { (emoji) " " } }
                 strong { bdi { (extras.name) } }

@@ -20,11 +20,11 @@ pub async fn show(desk: Desk) -> Page {
 pub async fn save(desk: Desk, form: Form) -> Page {
     let named = Named::in_path(&desk)?;
     let roles = named.team.members().map(|agent| (agent.clone(), form.get(&format!("role {agent}")).trim().to_owned()));
-    let tickets = TeamTickets {
-        identifier: form.get("identifier").trim().to_owned(),
-        instructions: form.text("instructions"),
-        default: form.is_on("default"),
-        roles: roles.filter(|(_, role)| !role.is_empty()).collect(),
+    let tickets = team::TicketsChange {
+        identifier: Some(form.get("identifier").trim().to_owned()),
+        instructions: Some(form.text("instructions")),
+        default: Some(form.is_on("default")),
+        roles: Some(roles.filter(|(_, role)| !role.is_empty()).collect()),
     };
     let saved =
         team::change(&desk.gateway, &desk.actor, named.key, TeamChange { tickets: Some(tickets), ..TeamChange::default() }).await;
