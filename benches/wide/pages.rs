@@ -89,7 +89,8 @@ impl Visit {
         let contact = row.contact.context("it has no contact")?.id.to_string();
         let schedule = r#"{"name": "Report", "agent": "front", "instructions": "Sum up.", "rhythm": {"every": "day", "at": "09:00"}, "time_zone": "UTC"}"#;
         let schedule = actions::schedule::save(gateway, actor, None, serde_json::from_str(schedule)?).await?.id.to_string();
-        let cases = String::from_iter((0..MOST_CASES).map(|number| format!("Case {number},My parcel is late,tracking\n")));
+        let own = actions::case::list(gateway, actor, "support", None, MOST_CASES).await?.len();
+        let cases = String::from_iter((own..MOST_CASES).map(|number| format!("Case {number},My parcel is late,tracking\n")));
         actions::case::import(gateway, actor, "support", format!("name,message,present\n{cases}").into()).await?;
         actions::release::protect(gateway, actor, "support", true).await?;
         actions::team::disconnect(gateway, actor, "support", "shipping".to_owned()).await?;

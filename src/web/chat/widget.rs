@@ -26,10 +26,11 @@ const MODULES: [&str; 8] = [
 const POLICY: &str =
     "default-src 'none'; script-src 'self'; connect-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'";
 
-/// The modules, joined into one scope.
+/// The modules, joined into one scope, without their lines of comment.
 static CODE: LazyLock<String> = LazyLock::new(|| {
-    let lines = MODULES.iter().flat_map(|module| module.lines()).filter(|line| !line.starts_with("import "));
-    lines.map(|line| line.trim_start().trim_start_matches("export ")).collect::<Vec<_>>().join("\n")
+    let is_code = |line: &&str| *line != "/**" && !["import ", "// ", "* ", "*/"].iter().any(|start| line.starts_with(start));
+    let lines = MODULES.iter().flat_map(|module| module.lines()).map(str::trim_start).filter(is_code);
+    lines.map(|line| line.trim_start_matches("export ")).collect::<Vec<_>>().join("\n")
 });
 
 /// One request brings it all, and a page's content security policy needs no rule for its style.
