@@ -77,3 +77,7 @@ CREATE TABLE presence (
 
 UPDATE teams SET tickets = '{"identifier":"TEAM' || (SELECT count(*) FROM teams other WHERE other.workspace_id = teams.workspace_id AND other.key <= teams.key) || '"}';
 INSERT INTO team_identifiers SELECT workspace_id, replace(replace(tickets, '{"identifier":"', ''), '"}', ''), key FROM teams;
+
+-- Rooms count as tests, and a list of customers' conversations must not read past every ticket.
+DROP INDEX conversations_by_workspace;
+CREATE INDEX conversations_by_workspace ON conversations (workspace_id, is_test, id);

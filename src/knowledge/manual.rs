@@ -12,8 +12,8 @@ macro_rules! pages {
 }
 
 const PAGES: &[(&str, &str)] = pages!(
-    "api" "backups" "console" "https" "inbox" "knowledge" "people" "performance" "releases" "reliability" "rooms" "running" "schedules" "tickets"
-    "slack" "tools" "turns" "usage" "workspace"
+    "api" "backups" "console" "https" "inbox" "install" "knowledge" "people" "performance" "releases" "reliability" "rooms" "running"
+    "schedules" "slack" "tickets" "tools" "turns" "usage" "workspace"
     "channels/email" "channels/instagram" "channels/messenger" "channels/telegram" "channels/web" "channels/whatsapp"
 );
 
