@@ -9,6 +9,7 @@ pub mod clock;
 pub(crate) mod column;
 pub mod conversation;
 pub mod difference;
+pub mod handle;
 pub mod health;
 pub mod hours;
 pub mod id;

@@ -8,15 +8,16 @@ use super::{Gateway, Tx, jobs, usage};
 use crate::domain::attachment::FileKey;
 use crate::domain::clock::{DAY, Timestamp};
 use crate::domain::conversation::Conversation;
-use crate::domain::id::{ConversationId, WorkspaceId};
+use crate::domain::id::{ConversationId, IdentityId, WorkspaceId};
 use crate::domain::job::Task;
 use crate::store::directory::Profile;
-use crate::store::{self, Result};
+use crate::store::{self, Conn, Result};
 
 const AT_ONCE: usize = 64;
 
 /// Returns their conversations, for [`scrub`].
-pub fn erase_contact(tx: &mut Tx<'_>, Profile { id, workspace_id, .. }: &Profile) -> Result<Vec<ConversationId>> {
+pub fn erase_contact(tx: &mut Tx<'_>, profile: &Profile) -> Result<Vec<ConversationId>> {
+    let Profile { id, workspace_id, .. } = profile;
     let identities = store::directory::identities(tx.c, *id)?;
     // As intake does, so that no message arrives in the middle of this.
     for identity in &identities {
@@ -34,7 +35,7 @@ pub fn erase_contact(tx: &mut Tx<'_>, Profile { id, workspace_id, .. }: &Profile
             files.extend(super::ticket::erase(tx, *workspace_id, ticket.id)?);
         }
     }
-    files.extend(store::erase::contact(tx.c, *workspace_id, *id, &identities)?);
+    files.extend(store::erase::contact(tx.c, profile, &identities)?);
     finish_later(tx, *workspace_id, files, erased)
 }
 
@@ -56,6 +57,9 @@ pub(super) async fn erase_expired(gateway: Arc<Gateway>) -> Result<()> {
         let Some(days) = workspace.setup.inbox.retention_days else { continue };
         let (id, before) = (workspace.id, gateway.clock.now().minus(DAY * days));
         usage::catch_up(&gateway, Some(id)).await?;
+        for ticket in gateway.store.read(move |c| store::ticket::ended_before(c, id, before)).await? {
+            gateway.change(move |tx| erase_old_ticket(tx, id, ticket, before)).await?;
+        }
         loop {
             let erased = gateway.change(move |tx| erase_older(tx, id, before)).await?;
             let is_last = erased.len() < AT_ONCE;
@@ -68,24 +72,33 @@ pub(super) async fn erase_expired(gateway: Arc<Gateway>) -> Result<()> {
     Ok(())
 }
 
-/// A contact goes with their last conversation, unless they are blocked, or have tickets that could then no longer be erased with them.
 fn erase_older(tx: &mut Tx<'_>, workspace: WorkspaceId, before: Timestamp) -> Result<Vec<ConversationId>> {
     let (ended, mut files) =
         (store::inbox::lock_ended(tx.c, workspace, before, AT_ONCE)?, store::erase::held_before(tx.c, workspace, before)?);
     for conversation in &ended {
         files.extend(erase(tx, conversation)?);
-        for (_, contact) in store::directory::of_identities(tx.c, conversation.identity.as_slice())? {
-            if !contact.blocked && store::directory::conversations(tx.c, contact.id, 1)?.is_empty() {
-                let identities = store::directory::identities(tx.c, contact.id)?;
-                let tickets =
-                    identities.iter().map(|it| store::ticket::of_customer(tx.c, it.id, 1)).collect::<Result<Vec<_>>>()?;
-                if tickets.iter().all(Vec::is_empty) {
-                    files.extend(store::erase::contact(tx.c, workspace, contact.id, &identities)?);
-                }
-            }
-        }
+        files.extend(erase_if_unused(tx.c, conversation.identity)?);
     }
     finish_later(tx, workspace, files, ended.iter().map(|it| it.id).collect())
+}
+
+fn erase_old_ticket(tx: &mut Tx<'_>, workspace: WorkspaceId, id: ConversationId, before: Timestamp) -> Result<()> {
+    let room = store::conversation::lock(tx.c, workspace, id)?.filter(|it| it.care.updated_at <= before.millis());
+    let Some((_, ticket)) = room.zip(store::ticket::find(tx.c, workspace, id)?) else { return Ok(()) };
+    let mut files = super::ticket::erase(tx, workspace, id)?;
+    files.extend(erase_if_unused(tx.c, ticket.identity)?);
+    finish_later(tx, workspace, files, Vec::new()).map(drop)
+}
+
+/// A contact goes with their last conversation and ticket, unless they are blocked.
+fn erase_if_unused(c: &mut Conn, identity: Option<IdentityId>) -> Result<Vec<FileKey>> {
+    let Some((_, contact)) = store::directory::of_identities(c, identity.as_slice())?.pop() else { return Ok(Vec::new()) };
+    let identities = store::directory::identities(c, contact.id)?;
+    let tickets = identities.iter().map(|it| store::ticket::of_customer(c, it.id, 1)).collect::<Result<Vec<_>>>()?.concat();
+    if contact.blocked || !tickets.is_empty() || !store::directory::conversations(c, contact.id, 1)?.is_empty() {
+        return Ok(Vec::new());
+    }
+    store::erase::contact(c, &contact, &identities)
 }
 
 fn erase(tx: &mut Tx<'_>, conversation: &Conversation) -> Result<Vec<FileKey>> {

@@ -110,9 +110,11 @@ pub fn earlier(c: &mut Conn, it: &Conversation, most: usize) -> Result<Vec<Conve
 
 /// Customers' conversations, newest first, without tests.
 pub fn page(c: &mut Conn, workspace: WorkspaceId, before: Option<ConversationId>, most: usize) -> Result<Vec<Conversation>> {
+    // Given a plain equality, PostgreSQL would walk down the primary key, past every ticket. A list of one keeps it on the index.
     let query =
-        conversations.filter(workspace_id.eq(workspace)).filter(is_test.eq(false)).filter(audience.eq(Audience::Customer));
-    Ok(q!(c, query.filter(id.lt(before.unwrap_or(ConversationId::LAST))).order(id.desc()).limit(big(most)).load(c))?)
+        conversations.filter(workspace_id.eq_any([workspace])).filter(is_test.eq(false)).filter(audience.eq(Audience::Customer));
+    let query = query.filter(id.lt(before.unwrap_or(ConversationId::LAST))).order((workspace_id.desc(), id.desc()));
+    Ok(q!(c, query.limit(big(most)).load(c))?)
 }
 
 /// The workspaces in which a conversation waits for a turn.
@@ -129,7 +131,9 @@ pub fn lock_waiting(c: &mut Conn, workspace: WorkspaceId, most: usize) -> Result
 
 /// When the channel's newest conversation began.
 pub fn last_on(c: &mut Conn, channel: ChannelId) -> Result<Option<Timestamp>> {
-    Ok(q!(c, conversations.filter(channel_id.eq(channel)).order(id.desc()).select(created_at).first(c)).optional()?)
+    // A list of one, as in `page`.
+    let query = conversations.filter(channel_id.eq_any([channel])).order((channel_id.desc(), id.desc()));
+    Ok(q!(c, query.select(created_at).first(c)).optional()?)
 }
 
 /// For background work, which finds conversations by their ids alone.

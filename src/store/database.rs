@@ -98,6 +98,15 @@ impl Database {
             .map_err(|error| Error::Unavailable(error.to_string()))?
     }
 
+    /// PostgreSQL plans each read for its values. A plan for the average word or workspace is a hundred times slower on a large one.
+    pub(super) fn connect_to_read(&self) -> Result<Conn> {
+        let mut connection = self.connect()?;
+        if matches!(self, Self::Postgres(_)) {
+            connection.run_sql("SET plan_cache_mode = force_custom_plan")?;
+        }
+        Ok(connection)
+    }
+
     /// Blocks, on a thread that has entered the runtime.
     pub(super) fn connect(&self) -> Result<Conn> {
         let unavailable = |error: diesel::ConnectionError| Error::Unavailable(error.to_string());

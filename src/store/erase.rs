@@ -4,14 +4,16 @@ use diesel::delete;
 use diesel::prelude::*;
 
 use super::contact::Identity;
+use super::directory::Profile;
 use super::schema::{
-    cases, citations, contacts, conversations, facts, feedback, gaps, held, identities, labels, mail_rates, messages, outbox,
-    replay_results, reviews, steps, turns, typists, unindexed,
+    cases, citations, contacts, conversations, facts, feedback, gaps, held, identities, labels, mail_rates, mentions, messages,
+    outbox, replay_results, reviews, steps, turns, typists, unindexed,
 };
 use super::{Conn, Result, search};
 use crate::domain::attachment::{Attachments, FileKey};
 use crate::domain::clock::Timestamp;
-use crate::domain::id::{ContactId, ConversationId, WorkspaceId};
+use crate::domain::handle;
+use crate::domain::id::{ConversationId, WorkspaceId};
 
 /// The caller has locked it, and then has [`search::scrub_some`] finish the work.
 pub fn conversation(c: &mut Conn, id: ConversationId) -> Result<Vec<FileKey>> {
@@ -32,17 +34,21 @@ pub fn conversation(c: &mut Conn, id: ConversationId) -> Result<Vec<FileKey>> {
     Ok(files)
 }
 
-/// Their conversations are gone already.
-pub fn contact(c: &mut Conn, workspace: WorkspaceId, id: ContactId, theirs: &[Identity]) -> Result<Vec<FileKey>> {
+/// Their conversations are gone already. What is held goes too, if it mentions them.
+pub fn contact(c: &mut Conn, profile: &Profile, theirs: &[Identity]) -> Result<Vec<FileKey>> {
+    let known = theirs.iter().flat_map(|it| [Some(&it.address), it.alias.as_ref(), it.reply_email.as_ref()]);
     let mut files = Vec::new();
+    for name in known.chain([profile.email.as_ref(), profile.phone.as_ref()]).flatten().map(|it| handle::plain(it)) {
+        let naming = mentions::table.filter(mentions::workspace_id.eq(profile.workspace_id)).filter(mentions::handle.eq(&name));
+        let about_them = held::table.filter(held::id.eq_any(naming.select(mentions::held_id)));
+        files.extend(q!(c, delete(about_them).returning(held::file).load(c))?.into_iter().map(FileKey));
+    }
     for identity in theirs {
-        let sent = held::table.filter(held::workspace_id.eq(workspace)).filter(held::sender.eq(&identity.address));
-        files.extend(q!(c, delete(sent).returning(held::file).load(c))?.into_iter().map(FileKey));
         q!(c, delete(mail_rates::table.find(identity.id)).execute(c))?;
         q!(c, delete(identities::table.find(identity.id)).execute(c))?;
     }
-    q!(c, delete(facts::table.filter(facts::contact_id.eq(id))).execute(c))?;
-    q!(c, delete(contacts::table.find(id)).execute(c))?;
+    q!(c, delete(facts::table.filter(facts::contact_id.eq(profile.id))).execute(c))?;
+    q!(c, delete(contacts::table.find(profile.id)).execute(c))?;
     Ok(files)
 }
 

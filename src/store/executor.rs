@@ -149,7 +149,7 @@ struct Worker {
 
 impl Worker {
     fn write(&mut self, jobs: &mut [Box<dyn Job>]) -> Result<()> {
-        let mut conn = self.ready(Conn::begin)?;
+        let mut conn = self.begin()?;
         let mut keep = true;
         if let [job] = jobs {
             keep = job.run(&mut conn);
@@ -166,21 +166,21 @@ impl Worker {
     }
 
     fn read(&mut self, jobs: &mut [Box<dyn Job>]) -> Result<()> {
-        let mut conn = self.ready(|_| Ok(()))?;
+        let mut conn = self.conn.take().map_or_else(|| self.database.connect_to_read(), Ok)?;
         let failures = jobs.iter_mut().map(|job| job.run(&mut conn)).filter(|succeeded| !succeeded).count();
         self.conn = (failures == 0).then_some(conn);
         Ok(())
     }
 
-    /// A connection on which `prepare` has worked: the last one, or else a new one.
-    fn ready(&mut self, prepare: fn(&mut Conn) -> diesel::QueryResult<()>) -> Result<Conn> {
+    /// A connection in a transaction: the last one, or else a new one.
+    fn begin(&mut self) -> Result<Conn> {
         if let Some(mut conn) = self.conn.take()
-            && prepare(&mut conn).is_ok()
+            && conn.begin().is_ok()
         {
             return Ok(conn);
         }
         let mut conn = self.database.connect()?;
-        prepare(&mut conn)?;
+        conn.begin()?;
         Ok(conn)
     }
 }

@@ -3,7 +3,7 @@
 use diesel::insert_into;
 use diesel::prelude::*;
 
-use super::schema::held;
+use super::schema::{held, mentions};
 use super::{Conn, Result, big};
 use crate::domain::clock::Timestamp;
 use crate::domain::id::{ChannelId, HeldId, WorkspaceId};
@@ -21,9 +21,15 @@ pub struct Held {
     pub created_at: Timestamp,
 }
 
-/// Does nothing for a repeat.
-pub fn insert(c: &mut Conn, row: &Held) -> Result<()> {
-    q!(c, insert_into(held::table).values(row).on_conflict_do_nothing().execute(c))?;
+/// `handles` are those that it mentions. Does nothing for a repeat.
+pub fn insert(c: &mut Conn, row: &Held, handles: &[String]) -> Result<()> {
+    if q!(c, insert_into(held::table).values(row).on_conflict_do_nothing().execute(c))? == 0 {
+        return Ok(());
+    }
+    for handle in handles {
+        let mention = (mentions::held_id.eq(row.id), mentions::handle.eq(handle), mentions::workspace_id.eq(row.workspace_id));
+        q!(c, insert_into(mentions::table).values(mention).on_conflict_do_nothing().execute(c))?;
+    }
     Ok(())
 }
 

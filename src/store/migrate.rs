@@ -18,6 +18,7 @@ const MIGRATIONS: &[[&str; 3]] = &[
     [include_str!("../../migrations/0004_releases.sql"), "", ""],
     [include_str!("../../migrations/0005_rooms.sql"), "", ""],
     [include_str!("../../migrations/0006_tickets.sql"), "", ""],
+    [include_str!("../../migrations/0007_mentions.sql"), "", ""],
 ];
 
 pub fn known() -> i64 {

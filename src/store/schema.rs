@@ -748,6 +748,14 @@ diesel::table! {
 }
 
 diesel::table! {
+    mentions (held_id, handle) {
+        held_id -> Binary,
+        handle -> Text,
+        workspace_id -> Binary,
+    }
+}
+
+diesel::table! {
     migrations (version) {
         version -> BigInt,
     }
@@ -771,3 +779,5 @@ diesel::allow_tables_to_appear_in_same_query!(conversations, reviews);
 diesel::allow_tables_to_appear_in_same_query!(identities, reviews);
 diesel::allow_tables_to_appear_in_same_query!(messages, steps, turns);
 diesel::allow_tables_to_appear_in_same_query!(messages, posts);
+diesel::allow_tables_to_appear_in_same_query!(held, mentions);
+diesel::allow_tables_to_appear_in_same_query!(conversations, tickets);

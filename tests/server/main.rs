@@ -24,6 +24,7 @@ mod documents;
 mod email;
 mod email_reading;
 mod embeddings;
+mod erasure;
 mod fault_run;
 mod first_run;
 mod gaps;

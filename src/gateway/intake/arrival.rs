@@ -3,6 +3,7 @@
 use channels::{Contact, Event, Held, Inbound, Media, MediaKind, Settings, Source};
 
 use crate::domain::attachment::{Attachment, FileKey};
+use crate::domain::handle;
 use crate::domain::id::HeldId;
 use crate::domain::text::{clip, storable};
 use crate::gateway::Gateway;
@@ -17,7 +18,8 @@ const OWN_CHANNEL: &str = "It comes from another channel of this workspace.";
 #[expect(clippy::large_enum_variant, reason = "nearly all are events")]
 pub(super) enum Arrival {
     Event(Event, Vec<File>),
-    Held(store::held::Held),
+    /// With the handles that it mentions.
+    Held(store::held::Held, Vec<String>),
 }
 
 pub(super) struct File {
@@ -54,18 +56,22 @@ fn is_own_address(gateway: &Gateway, channel: &Channel, address: &str) -> bool {
 }
 
 async fn hold(gateway: &Gateway, channel: &Channel, held: &mut Held) -> Result<Arrival> {
-    let file = FileKey::of(&[channel.id.to_string().as_bytes(), &held.original]);
+    let (file, sender) = (FileKey::of(&[channel.id.to_string().as_bytes(), &held.original]), held.sender.as_deref().map(label));
+    let handles =
+        handle::all_in(&String::from_utf8_lossy(&held.original)).into_iter().chain(sender.as_deref().map(handle::plain));
+    let handles = handles.filter(|it| !is_own_address(gateway, channel, it)).collect();
     gateway.files.put(channel.workspace, &file, std::mem::take(&mut held.original).into()).await?;
-    Ok(Arrival::Held(store::held::Held {
+    let row = store::held::Held {
         id: HeldId::generate(),
         workspace_id: channel.workspace,
         channel_id: channel.id,
         file: file.0,
         reason: label(&held.reason),
-        sender: held.sender.as_deref().map(label),
+        sender,
         summary: label(&held.summary),
         created_at: gateway.clock.now(),
-    }))
+    };
+    Ok(Arrival::Held(row, handles))
 }
 
 async fn store_files(gateway: &Gateway, channel: &Channel, message: &mut Inbound) -> Result<Vec<File>> {

@@ -47,7 +47,7 @@ fn store_all(tx: &mut Tx<'_>, channel: &Arc<Channel>, arrivals: Vec<Arrival>, fr
     let mut messages = Messages::new(channel, from);
     for arrival in arrivals {
         match arrival {
-            Arrival::Held(row) => store::held::insert(tx.c, &row)?,
+            Arrival::Held(row, handles) => store::held::insert(tx.c, &row, &handles)?,
             Arrival::Event(Event::Message(message), files) => messages.add(tx, message, files)?,
             Arrival::Event(event, files) => messages.finish(tx).and_then(|()| apply(tx, channel, event, files))?,
         }

@@ -3,15 +3,15 @@
 pub mod numbers;
 pub mod search;
 
-use crate::domain::ticket::Ticket;
 use diesel::prelude::*;
 use diesel::{delete, insert_into, update};
 
 use super::schema::tickets::dsl::*;
-use super::schema::{posts, rooms};
+use super::schema::{conversations, posts, rooms};
 use super::{Conn, Result, big};
+use crate::domain::clock::Timestamp;
 use crate::domain::id::{ConversationId, IdentityId, WorkspaceId};
-use crate::domain::ticket::{Assignee, TicketStatus};
+use crate::domain::ticket::{Assignee, Ticket, TicketStatus};
 
 const MOST_CHILDREN: i64 = 200;
 
@@ -63,6 +63,14 @@ pub fn children(c: &mut Conn, of: ConversationId) -> Result<Vec<Ticket>> {
 /// Newest first.
 pub fn of_customer(c: &mut Conn, identity: IdentityId, most: usize) -> Result<Vec<Ticket>> {
     Ok(q!(c, tickets.filter(identity_id.eq(identity)).order(id.desc()).limit(big(most)).load(c))?)
+}
+
+/// Those about a customer that have ended, and on which nothing has happened since `time`.
+pub fn ended_before(c: &mut Conn, workspace: WorkspaceId, time: Timestamp) -> Result<Vec<ConversationId>> {
+    let ended =
+        tickets.filter(workspace_id.eq(workspace)).filter(identity_id.is_not_null()).filter(status.ne_all(TicketStatus::OPEN));
+    let query = ended.inner_join(conversations::table.on(conversations::id.eq(id))).filter(conversations::rank.le(time.millis()));
+    Ok(q!(c, query.select(id).load(c))?)
 }
 
 pub fn count_open(c: &mut Conn, workspace: WorkspaceId, who: &Assignee) -> Result<i64> {
