@@ -23,6 +23,8 @@ pub struct Capabilities {
     pub reports_sends: bool,
     /// Mail is large, has threads, and is answered by other machines.
     pub is_mail: bool,
+    /// Its messages don't name their sender.
+    pub hides_names: bool,
 }
 
 /// For how long after a contact's last message they may be written to.
@@ -80,6 +82,11 @@ pub trait Adapter: Send + Sync {
     /// Shows that a reply is on its way. A failure here is not worth reporting.
     async fn show_typing(&self, _to: &str, _context: Option<&str>) {}
 
+    /// Where [`Capabilities::hides_names`] is set.
+    async fn name_of(&self, _address: &str) -> Option<String> {
+        None
+    }
+
     /// Fetches what a [`crate::Source::Platform`] names.
     async fn download(&self, _source: &str) -> Result<Download, SendError> {
         Err(SendError::Refused("this channel has no downloads".to_owned()))
@@ -121,7 +128,10 @@ impl Finding {
     pub(crate) fn of<T>(result: &Result<T, SendError>, good: impl FnOnce(&T) -> String, mend: &str) -> Self {
         match result {
             Ok(value) => Self::Good(good(value)),
-            Err(error @ (SendError::Retry { .. } | SendError::OutcomeUnknown(_))) => {
+            Err(error) if error.to_string().contains("InvalidContentType") => {
+Self::Fault("That port does not start with TLS. For STARTTLS, write a whole address that ends in `?tls=required`, such as `smtp://HOST:PORT?tls=required`.".to_owned())
+}
+Err(error @ (SendError::Retry { .. } | SendError::OutcomeUnknown(_))) => {
                 Self::Fault(format!("The server could not be asked ({error}). Check its address and this machine's network."))
             }
             Err(error) => Self::Fault(format!("{}. {mend}", error.to_string().trim_end_matches('.'))),

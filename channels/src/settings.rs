@@ -14,6 +14,8 @@ pub struct Kind {
     pub secrets: &'static [&'static str],
     /// The settings that say where those secrets are sent.
     pub addresses: &'static [&'static str],
+    /// The secrets that only check what comes in, and so may stay when an address changes.
+    pub never_sent: &'static [&'static str],
     pub parse: fn(Value) -> Result<Settings, BadSetting>,
 }
 

@@ -6,7 +6,7 @@ use url::Url;
 
 use crate::{BadSetting, Kind, Secret};
 
-pub(crate) const KIND: Kind = Kind { name: "web", secrets: &["identity_secret"], addresses: &[], parse };
+pub(crate) const KIND: Kind = Kind { name: "web", secrets: &["identity_secret"], addresses: &[], never_sent: &[], parse };
 
 const LEAST_SECRET_BYTES: usize = 32;
 const MOST_QUESTIONS: usize = 6;

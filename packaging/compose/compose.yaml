@@ -5,7 +5,10 @@ services:
     restart: unless-stopped
     stop_grace_period: 2m
     ports: ["127.0.0.1:8080:8080"]
+    env_file: [{ path: sotto.env, required: false }]
     environment:
+      # A proxy on the host arrives from the network's gateway.
+      SOTTO_TRUSTED_PROXIES: 172.29.80.1
       SOTTO_DATABASE_URL: postgres://sotto:${DATABASE_PASSWORD:?}@postgres/sotto?sslmode=disable
       SOTTO_METRICS_TOKEN: ${METRICS_TOKEN:?}
     volumes: ["sotto:/data"]
@@ -47,3 +50,6 @@ configs:
   dashboards:
     content: "{ apiVersion: 1, providers: [{ name: Sotto, options: { path: /dashboards } }] }"
 volumes: { sotto: {}, postgres: {}, prometheus: {}, grafana: {} }
+networks:
+  default:
+    ipam: { config: [{ subnet: 172.29.80.0/24, gateway: 172.29.80.1 }] }

@@ -14,8 +14,8 @@ use crate::gateway::{Gateway, Tx, subscriber};
 use crate::store::person::Person;
 use crate::store::{self, Conn};
 
-pub const SESSION_TIME: Duration = Duration::from_secs(30 * 24 * 60 * 60);
-const FAILURE_PERIOD: Duration = Duration::from_secs(15 * 60);
+pub const SESSION_TIME: Duration = Duration::from_hours(30 * 24);
+const FAILURE_PERIOD: Duration = Duration::from_mins(15);
 
 /// The secret for a cookie.
 pub struct Session(pub String);

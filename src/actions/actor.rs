@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use super::{Error, Result};
 use crate::domain::id::{PersonId, WorkspaceId};
+use crate::domain::receipt::Receipt;
 use crate::domain::role::Role;
 use crate::domain::room::floor::Asker;
 use crate::gateway::Gateway;
@@ -9,7 +10,8 @@ use crate::gateway::catalog::Workspace;
 use crate::store::person::Person;
 use crate::store::{self, Conn};
 
-const OPERATOR: &str = "operator";
+/// No agent can have it as its key.
+const OPERATOR: &str = "(operator)";
 
 /// Someone who has proved to belong to a workspace.
 #[derive(Debug, Clone)]
@@ -87,6 +89,11 @@ impl Actor {
 
     pub fn is(&self, role: Role) -> bool {
         self.role >= role
+    }
+
+    /// A provider's own words may tell of its account, so only admins read them.
+    pub(super) fn redact(&self, receipts: &mut [Receipt]) {
+        receipts.iter_mut().filter(|_| !self.is(Role::Admin)).for_each(Receipt::hide_errors);
     }
 
     /// The workspace, if the role is high enough.

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use serde_json::json;
+
 use super::file::{AgentEntry, ChannelEntry, File, Known, TeamEntry, merge_settings};
 use super::setup::edit_in;
-use super::{Actor, Result, sample, tool};
+use super::{Actor, Result, knowledge, sample, tool};
 use crate::domain::id::{ChannelId, WorkspaceId};
-use crate::domain::knowledge::{Import, ImportState, Origin, Source};
+use crate::domain::knowledge::{Import, ImportState, Origin, Source, is_internal};
 use crate::domain::plan::Responder;
 use crate::domain::problem::Problem;
 use crate::domain::setup::{Agent, Channel, Provider, Setup};
@@ -15,8 +17,13 @@ use crate::gateway::{Gateway, Tx, import};
 use crate::store;
 use crate::store::workspace::Workspace;
 
+pub const ORIGINS: &str = "allowed_origins";
+
 pub struct Applied {
     pub workspace: Workspace,
+    pub is_new: bool,
+    /// The agents and channels that are switched off.
+    pub inactive: Vec<String>,
     /// The team and the alias of each connection that waits for approval.
     pub pending: Vec<(String, String)>,
     /// The protected teams whose edits wait for a release.
@@ -35,18 +42,25 @@ pub async fn apply(gateway: &Arc<Gateway>, file: File, approve: bool) -> Result<
 pub(super) fn apply_in(tx: &mut Tx<'_>, file: File, approve: bool) -> Result<Applied> {
     let revision = store::workspace::next_revision(tx.c)?;
     let stored = store::workspace::find(tx.c, &file.workspace)?;
+    let is_new = stored.is_none();
+    if is_new && let Some(other) = store::workspace::all(tx.c)?.iter().find(|it| it.slug.eq_ignore_ascii_case(&file.workspace)) {
+        return Err(Problem::at("workspace", format!("did you mean `{}`? Two can't differ only by case", other.slug)).into());
+    }
     let id = stored.as_ref().map_or_else(WorkspaceId::generate, |stored| stored.id);
     let name = file.name.clone().or(stored.map(|stored| stored.name)).unwrap_or_else(|| file.workspace.clone());
     store::workspace::save(tx.c, &Workspace { id, slug: file.workspace.clone(), name, revision, sample_revision: None })?;
-    let pending = edit_in(tx, &Actor::operator_of(id), |tx, setup| {
+    let (pending, inactive) = edit_in(tx, &Actor::operator_of(id), |tx, setup| {
         merge(tx, id, setup, file, approve)?;
-        Ok(setup.teams.iter().flat_map(|(key, team)| team.pending().map(|each| (key.clone(), each.alias.clone()))).collect())
+        let pending = setup.teams.iter().flat_map(|(key, team)| team.pending().map(|each| (key.clone(), each.alias.clone())));
+        let agents = setup.agents.iter().filter(|(_, it)| !it.active).map(|(key, _)| format!("agents.{key}"));
+        let channels = setup.channels.iter().filter(|(_, it)| !it.active).map(|(key, _)| format!("channels.{key}"));
+        Ok((pending.collect(), agents.chain(channels).collect()))
     })?;
     let drafts = store::plan::live(tx.c, id)?
         .into_keys()
         .filter_map(|it| if let Responder::Draft(key) = it { Some(key) } else { None })
         .collect();
-    Ok(Applied { workspace: store::workspace::get(tx.c, id)?, pending, drafts })
+    Ok(Applied { workspace: store::workspace::get(tx.c, id)?, is_new, inactive, pending, drafts })
 }
 
 pub(super) fn merge(tx: &mut Tx<'_>, id: WorkspaceId, setup: &mut Setup, file: File, approve: bool) -> Result<()> {
@@ -99,8 +113,8 @@ fn merge_agent(tx: &mut Tx<'_>, workspace: WorkspaceId, key: &str, entry: AgentE
         model,
         second_model,
         instructions,
-        active: active.unwrap_or(true),
-        voice_only: voice_only.unwrap_or(false),
+        active: active.unwrap_or(stored.is_none_or(|stored| stored.active)),
+        voice_only: voice_only.unwrap_or(stored.is_some_and(|stored| stored.voice_only)),
         knowledge: sources,
     })
 }
@@ -125,11 +139,12 @@ fn merge_knowledge(
         match each {
             Known::File { name, internal, passages } => {
                 let mut source = Source { is_applied: true, ..Source::new(name, &passages) };
-                source.shelf.internal = internal;
+                source.shelf.internal = internal.unwrap_or_else(|| is_internal(sources, &source.shelf.name));
                 store::knowledge::store(tx.c, workspace, source.shelf.id, 0, &passages)?;
                 source.put_among(sources);
             }
             Known::Site { site, internal } => {
+                let internal = internal.unwrap_or_else(|| knowledge::is_site_internal(sources, &imports, agent, &site));
                 sources.iter_mut().filter(|it| it.shelf.name == site.url).for_each(|it| it.shelf.internal = internal);
                 let new = Import {
                     is_applied: true,
@@ -194,7 +209,7 @@ fn merge_team(entry: TeamEntry, stored: Option<&Team>, approve: bool) -> Result<
 }
 
 pub(super) fn merge_channel(entry: ChannelEntry, stored: Option<&Channel>) -> Result<Channel, Problem> {
-    let ChannelEntry { kind, responder, active, drafts, sends_per_second, disclosure, settings } = entry;
+    let ChannelEntry { kind, responder, active, drafts, sends_per_second, disclosure, mut settings } = entry;
     // Its contacts' addresses would mean nothing on another platform.
     if let Some(stored) = stored.filter(|stored| stored.kind != kind) {
         return Err(Problem::at(
@@ -203,12 +218,22 @@ pub(super) fn merge_channel(entry: ChannelEntry, stored: Option<&Channel>) -> Re
         ));
     }
     let keys = Channel::kind(&kind)?;
+    for (key, secret) in
+        stored.iter().flat_map(|it| &it.settings.secrets).filter(|(key, _)| keys.never_sent.contains(&key.as_str()))
+    {
+        settings.entry(key).or_insert_with(|| secret.expose().into());
+    }
+    // Opening a web chat to every site takes a list of only `*`.
+    if let Some(origins) = stored.and_then(|stored| stored.settings.open.get(ORIGINS)) {
+        settings.entry(ORIGINS).or_insert_with(|| origins.clone());
+    }
+    settings.retain(|key, value| key != ORIGINS || *value != json!(["*"]));
     Ok(Channel {
         id: stored.map_or_else(ChannelId::generate, |stored| stored.id),
         settings: merge_settings(settings, stored.map(|stored| &stored.settings), keys.secrets, keys.addresses)?,
         disclosure: disclosure.filter(|line| !line.trim().is_empty()),
-        active: active.unwrap_or(true),
-        // A file that does not name it must not let the team speak again.
+        // A file that does not name these must not let the team speak again.
+        active: active.unwrap_or(stored.is_none_or(|stored| stored.active)),
         drafts: drafts.or(stored.map(|stored| stored.drafts)).unwrap_or(false),
         kind,
         responder,

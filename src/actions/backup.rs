@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use channels::Secret;
 
+use super::Error;
 use super::{Actor, Result};
 use crate::domain::role::Role;
 use crate::gateway::Gateway;
 use crate::store;
+use crate::store::removals::{self, Present};
 
 pub struct Notice {
     pub has_failed: bool,
@@ -26,5 +28,17 @@ pub async fn notice(gateway: &Gateway, actor: &Actor) -> Result<Notice> {
 pub async fn confirm_key_is_kept(gateway: &Arc<Gateway>, actor: &Actor) -> Result<()> {
     let person = actor.acting_as(Role::Owner).map(|_| actor.in_person())?;
     gateway.store.write(move |c| store::backup::change(c, |it| it.keeper.take_if(|keeper| Some(*keeper) == person))).await?;
+    Ok(())
+}
+
+/// After a restore. Only the operator may call this.
+pub async fn remove_again(gateway: &Arc<Gateway>, present: Present) -> Result<()> {
+    let erased = gateway.store.write(move |c| removals::revoke_again(c, &present).map(|()| present.erased)).await?;
+    for (workspace, id) in erased {
+        match super::contact::erase(gateway, &Actor::operator_of(workspace), id).await {
+            Err(Error::NotFound(_)) => {}
+            erased => erased?,
+        }
+    }
     Ok(())
 }

@@ -14,6 +14,7 @@ use crate::domain::person;
 use crate::domain::problem::Problem;
 use crate::domain::reply::Reply;
 use crate::domain::role::Role;
+use crate::domain::text::one_line;
 use crate::domain::vault::random_bytes;
 use crate::gateway::channel::Channel;
 use crate::gateway::intake::{label, threading};
@@ -135,7 +136,7 @@ async fn filled(channel: Option<&Channel>, mut template: Template) -> Result<(Te
     let offer = offers(channel).await?.into_iter().find(|it| (&it.name, &it.language) == (&template.name, &template.language));
     let offer = offer.ok_or_else(|| Problem::at("template", "this channel has no such approved template"))?;
     // Meta refuses a value with a line break, a tab or a run of spaces.
-    template.values = template.values.iter().map(|value| Vec::from_iter(value.split_whitespace()).join(" ")).collect();
+    template.values = template.values.iter().map(|value| one_line(value)).collect();
     if template.values.len() != offer.variables() || template.values.contains(&String::new()) {
         return Err(
             Problem::at("template", format!("fill in each of the template's values: it has {}", offer.variables())).into()

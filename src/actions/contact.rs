@@ -19,6 +19,7 @@ use crate::domain::text::storable;
 use crate::gateway::{Gateway, Tx, closing, erasure, thread, usage};
 use crate::store::contact::Identity;
 use crate::store::directory::{self, Profile};
+use crate::store::removals::ERASED_CONTACT;
 use crate::store::{self, Conn};
 
 const LISTED_CONVERSATIONS: usize = 200;
@@ -65,12 +66,14 @@ pub async fn show(gateway: &Gateway, actor: &Actor, id: ContactId) -> Result<Car
 
 pub async fn edit(gateway: &Arc<Gateway>, actor: &Actor, id: ContactId, details: Details) -> Result<()> {
     let Details { name, email, phone } = details.checked()?;
-    change(gateway, actor, Role::Agent, id, "Edited", move |tx, profile| save(tx, &Profile { name, email, phone, ..profile }))
-        .await
+    change(gateway, actor, Role::Agent, id, "Edited a contact", move |tx, profile| {
+        save(tx, &Profile { name, email, phone, ..profile })
+    })
+    .await
 }
 
 pub async fn block(gateway: &Arc<Gateway>, actor: &Actor, id: ContactId, blocked: bool) -> Result<()> {
-    let deed = if blocked { "Blocked" } else { "Unblocked" };
+    let deed = if blocked { "Blocked a contact" } else { "Unblocked a contact" };
     change(gateway, actor, Role::Agent, id, deed, move |tx, profile| save(tx, &Profile { blocked, ..profile })).await
 }
 
@@ -79,7 +82,7 @@ pub async fn merge(gateway: &Arc<Gateway>, actor: &Actor, id: ContactId, other: 
     if id == other {
         return Err(Error::Invalid("choose another contact".to_owned()));
     }
-    change(gateway, actor, Role::Agent, id, "Merged", move |tx, kept| {
+    change(gateway, actor, Role::Agent, id, "Merged a contact", move |tx, kept| {
         let gone = directory::find(tx.c, kept.workspace_id, other)?.ok_or_else(unknown)?;
         directory::move_identities(tx.c, other, id)?;
         let (name, email, phone) = (kept.name.or(gone.name), kept.email.or(gone.email), kept.phone.or(gone.phone));
@@ -92,14 +95,14 @@ pub async fn erase(gateway: &Arc<Gateway>, actor: &Actor, id: ContactId) -> Resu
     // What their turns cost must be counted before they go.
     usage::catch_up(gateway, Some(actor.acting_as(Role::Admin)?)).await?;
     let erased =
-        change(gateway, actor, Role::Admin, id, "Erased", |tx, profile| Ok(erasure::erase_contact(tx, &profile)?)).await?;
+        change(gateway, actor, Role::Admin, id, ERASED_CONTACT, |tx, profile| Ok(erasure::erase_contact(tx, &profile)?)).await?;
     crate::gateway::routing::forget(&*actor.workspace(gateway, Role::Admin)?);
     Ok(erasure::scrub(gateway, erased).await?)
 }
 
 /// All that is kept about them, notes too. A file's link works for a day.
 pub async fn export(gateway: &Arc<Gateway>, actor: &Actor, id: ContactId) -> Result<Value> {
-    let profile = change(gateway, actor, Role::Admin, id, "Exported", |_, profile| Ok(profile)).await?;
+    let profile = change(gateway, actor, Role::Admin, id, "Exported a contact", |_, profile| Ok(profile)).await?;
     let load = move |c: &mut Conn| {
         let conversations = directory::conversations(c, id, usize::MAX)?;
         let whole = conversations.into_iter().map(|it| Ok((store::message::page(c, &it, None, usize::MAX)?, it)));
@@ -169,7 +172,7 @@ async fn change<T: Send + 'static>(
     let (workspace, actor) = (actor.acting_as(role)?, actor.clone());
     let change = move |tx: &mut Tx<'_>| {
         let profile = directory::find(tx.c, workspace, id)?.ok_or_else(unknown)?;
-        audit::record(tx, &actor, &format!("{deed} a contact"), id.to_string())?;
+        audit::record(tx, &actor, deed, id.to_string())?;
         work(tx, profile)
     };
     gateway.change(change).await

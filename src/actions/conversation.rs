@@ -89,7 +89,7 @@ pub async fn ask_for_draft(gateway: &Arc<Gateway>, actor: &Actor, id: Conversati
         throttle(tx, &format!("drafts {}", actor.id), DRAFTS_PER_MINUTE, Duration::from_mins(1))?;
         let workspace = tx.workspace(conversation)?;
         let own = conversation.channel.and_then(|id| workspace.channel(id)).map(|channel| channel.setup.responder.clone());
-        let mut responders = own.into_iter().chain(workspace.setup.teams.keys().cloned().map(Responder::Team));
+        let mut responders = own.into_iter().chain(workspace.setup.default_team().cloned().map(Responder::Team));
         let live = responders.find_map(|responder| Some((workspace.live_plan(&responder)?, responder)));
         let (plan, responder) = live.ok_or_else(|| Error::Conflict("there is no team to ask".to_owned()))?;
         if conversation.last_contact_seq == 0 {

@@ -9,7 +9,8 @@ use super::knowledge::{add_answer, sources};
 use super::setup::edit;
 use super::{Actor, Error, Result};
 use crate::domain::clock::Timestamp;
-use crate::domain::id::{ConversationId, PassageId, WorkspaceId};
+use crate::domain::conversation::Conversation;
+use crate::domain::id::{ConversationId, PassageId};
 use crate::domain::knowledge::{Citation, Passage};
 use crate::domain::message::Author;
 use crate::domain::problem::Problem;
@@ -59,10 +60,11 @@ pub struct Correction {
 }
 
 pub async fn grounds(gateway: &Gateway, actor: &Actor, id: ConversationId, seq: i64) -> Result<Grounds> {
-    let workspace = actor.acting_as(Role::Admin)?;
+    actor.acting_as(Role::Admin)?;
+    let conversation = super::inbox::find(gateway, actor, id).await?;
     gateway
         .store
-        .read(move |c| load(c, workspace, id, seq))
+        .read(move |c| load(c, &conversation, seq))
         .await?
         .ok_or_else(|| Error::NotFound("such automated reply".to_owned()))
 }
@@ -91,12 +93,12 @@ pub async fn correct(gateway: &Arc<Gateway>, actor: &Actor, id: ConversationId, 
     .await
 }
 
-fn load(c: &mut Conn, workspace: WorkspaceId, id: ConversationId, seq: i64) -> store::Result<Option<Grounds>> {
-    let Some(conversation) = store::conversation::find(c, workspace, id)? else { return Ok(None) };
-    let (receipt, reply) = (store::turn::of_replies(c, &conversation, seq, seq)?.pop(), store::message::get(c, id, seq)?);
+fn load(c: &mut Conn, conversation: &Conversation, seq: i64) -> store::Result<Option<Grounds>> {
+    let (id, workspace) = (conversation.id, conversation.workspace);
+    let (receipt, reply) = (store::turn::of_replies(c, conversation, seq, seq)?.pop(), store::message::get(c, id, seq)?);
     let Some((receipt, reply)) = receipt.zip(reply) else { return Ok(None) };
     let asked =
-        store::message::page(c, &conversation, Some(seq), 10)?.into_iter().find(|message| message.author == Author::Contact);
+        store::message::page(c, conversation, Some(seq), 10)?.into_iter().find(|message| message.author == Author::Contact);
     let mut passages = Vec::new();
     for citation in receipt.passages() {
         let Some(content) = store::knowledge::passage(c, workspace, citation.passage)? else { continue };

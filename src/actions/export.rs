@@ -1,3 +1,5 @@
+use serde_json::Value;
+
 use super::file::{AgentEntry, ChannelEntry, ConnectionEntry, File, TeamEntry};
 use super::team::ReviewerInput;
 use super::{Actor, Error, Result};
@@ -5,6 +7,7 @@ use crate::domain::role::Role;
 use crate::domain::room::chat::TeamChat;
 use crate::domain::setup::{Agent, Channel, Setup};
 use crate::domain::team::{Connection, Team};
+use crate::domain::tool::Tool;
 use crate::gateway::Gateway;
 
 const HEADING: &str = "# Secrets and knowledge are left out. Applying this file keeps the stored ones, and the approvals.\n\n";
@@ -20,13 +23,19 @@ pub async fn export(gateway: &Gateway, actor: &Actor) -> Result<String> {
         embedding_model: embedding.model.map(Into::into),
         slack: slack.map(|settings| settings.open),
         mcp: toolbox.servers,
-        tools: toolbox.tools,
+        tools: toolbox.tools.into_iter().map(|(key, each)| (key, tool(each))).collect(),
         providers: providers.into_iter().map(|(key, settings)| (key, settings.open)).collect(),
         agents: agents.into_iter().map(|(key, each)| (key, agent(each))).collect(),
         teams: teams.into_iter().map(|(key, each)| (key, team(each))).collect(),
         channels: channels.into_iter().map(|(key, each)| (key, channel(each))).collect(),
     };
     toml::to_string(&file).map(|text| format!("{HEADING}{text}")).map_err(|error| Error::Invalid(error.to_string()))
+}
+
+/// TOML has no null, so a schema that holds one is written as JSON in a string.
+fn tool(it: Tool) -> Tool {
+    let written = |schema: Value| if toml::Value::try_from(&schema).is_ok() { schema } else { schema.to_string().into() };
+    Tool { parameters: it.parameters.map(written), ..it }
 }
 
 fn agent(Agent { name, model, second_model, instructions, active, voice_only, tools, .. }: Agent) -> AgentEntry {

@@ -181,18 +181,25 @@ pub async fn summary(gateway: &Gateway, actor: &Actor) -> Result<Summary> {
     Ok(gateway.store.read(load).await?)
 }
 
-/// The workspace's people by name, which is all that an agent may know of them.
-pub async fn colleagues(gateway: &Gateway, actor: &Actor) -> Result<Vec<(PersonId, String)>> {
-    let workspace = actor.acting_as(Role::Agent)?;
-    let members = gateway.store.read(move |c| store::person::members(c, workspace)).await?;
-    Ok(members.into_iter().map(|(person, _)| (person.id, person.name)).collect())
-}
-
 pub async fn find(gateway: &Gateway, actor: &Actor, id: ConversationId) -> Result<Conversation> {
     let workspace = actor.acting_as(Role::Agent)?;
     let found = gateway.store.read(move |c| store::conversation::find(c, workspace, id)).await?;
     let found = found.filter(|it| it.audience == Audience::Customer && it.care.purpose != Purpose::Assisting);
     found.ok_or_else(|| Error::NotFound("such conversation".to_owned()))
+}
+
+/// Newest first.
+pub async fn receipts(
+    gateway: &Gateway,
+    actor: &Actor,
+    id: ConversationId,
+    before: Option<i64>,
+    most: usize,
+) -> Result<Vec<Receipt>> {
+    let conversation = find(gateway, actor, id).await?;
+    let mut receipts = gateway.store.read(move |c| store::turn::receipts(c, &conversation, before, most)).await?;
+    actor.redact(&mut receipts);
+    Ok(receipts)
 }
 
 pub async fn row(gateway: &Gateway, conversation: Conversation) -> Result<Row> {
@@ -223,8 +230,6 @@ pub async fn open(gateway: &Gateway, actor: &Actor, id: ConversationId, before: 
         })
     };
     let mut thread = gateway.store.read(load).await?;
-    if !actor.is(Role::Admin) {
-        thread.receipts.iter_mut().for_each(Receipt::hide_errors);
-    }
+    actor.redact(&mut thread.receipts);
     Ok(thread)
 }

@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use super::patch::Patch;
 use super::setup::edit;
 use super::{Actor, Result};
 use crate::domain::inbox::Inbox;
@@ -15,6 +16,11 @@ pub async fn change(gateway: &Arc<Gateway>, actor: &Actor, work: impl FnOnce(&mu
         Ok(())
     })
     .await
+}
+
+pub async fn patch(gateway: &Arc<Gateway>, actor: &Actor, patch: Patch<Inbox>) -> Result<()> {
+    let new = patch.over(&actor.workspace(gateway, Role::Admin)?.setup.inbox)?;
+    change(gateway, actor, move |inbox| *inbox = new).await
 }
 
 /// Whoever sees the team go wrong can stop it. Only an admin starts it again.

@@ -7,12 +7,13 @@ use super::setup::edit;
 use super::{Actor, Error, Result, missing};
 use crate::domain::attachment::{FileKey, Upload};
 use crate::domain::id::{ImportId, WorkspaceId};
-use crate::domain::knowledge::{Import, Origin, Passage, Site, Source};
+use crate::domain::knowledge::{Import, Origin, Passage, Site, Source, is_internal};
 use crate::domain::person;
 use crate::domain::plan::Model;
 use crate::domain::problem::Problem;
 use crate::domain::role::Role;
 use crate::domain::setup::Setup;
+use crate::domain::text::one_line;
 use crate::gateway::{Gateway, Tx, import};
 use crate::knowledge::read::read;
 use crate::store;
@@ -55,16 +56,12 @@ pub(super) fn add_answer<'a>(
     answer: &str,
 ) -> Result<&'a mut Source> {
     const NAME_CHARACTERS: usize = 80;
-    let titles: Vec<_> =
-        titles.iter().map(|title| title.split_whitespace().collect::<Vec<_>>().join(" ")).filter(|it| !it.is_empty()).collect();
+    let titles: Vec<_> = titles.iter().map(|title| one_line(title)).filter(|it| !it.is_empty()).collect();
     let text =
         format!("## {}\n\n{}", titles.first().ok_or_else(|| Problem::at("question", "write the question"))?, answer.trim());
     let mut passages = read("answer.md", text.as_bytes(), None).map_err(|why| Problem::at("text", why))?.passages;
     passages.iter_mut().take(1).for_each(|passage| passage.titles.clone_from(&titles));
-    let name = person::name(
-        "question",
-        &name.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(NAME_CHARACTERS).collect::<String>(),
-    )?;
+    let name = person::name("question", &one_line(name).chars().take(NAME_CHARACTERS).collect::<String>())?;
     let mut names = [name.clone()].into_iter().chain((2_u64..).map(|number| format!("{name} ({number})")));
     let name = names.find(|name| sources.iter().all(|source| source.shelf.name != *name)).unwrap_or_default();
     let source = sources.push_mut(Source { text: Some(text), ..Source::new(name, &passages) });
@@ -95,9 +92,23 @@ pub async fn upload(
     begin(gateway, actor, imports).await
 }
 
-/// A site that the agent has already is read again.
-pub async fn add_site(gateway: &Arc<Gateway>, actor: &Actor, agent: String, site: Site, internal: bool) -> Result<Vec<Import>> {
+/// A site that the agent has already is read again. Without `internal`, that stays as it is.
+pub async fn add_site(
+    gateway: &Arc<Gateway>,
+    actor: &Actor,
+    agent: String,
+    site: Site,
+    internal: Option<bool>,
+) -> Result<Vec<Import>> {
+    let (workspace, earlier) = (actor.workspace(gateway, Role::Admin)?, imports(gateway, actor).await?);
+    let sources = &workspace.setup.agents.get(&agent).ok_or_else(|| missing("agent", &agent))?.knowledge;
+    let internal = internal.unwrap_or_else(|| is_site_internal(sources, &earlier, &agent, &site));
     begin(gateway, actor, vec![Import::new(agent, site.url.clone(), Origin::Site(site), internal, gateway.clock.now())]).await
+}
+
+/// It is no source yet while its first reading goes on.
+pub(super) fn is_site_internal(sources: &[Source], imports: &[Import], agent: &str, site: &Site) -> bool {
+    is_internal(sources, &site.url) || imports.iter().any(|it| it.internal && it.agent == agent && it.name == site.url)
 }
 
 async fn begin(gateway: &Arc<Gateway>, actor: &Actor, imports: Vec<Import>) -> Result<Vec<Import>> {

@@ -17,7 +17,7 @@ use crate::store;
 use crate::store::link::Link;
 use crate::store::person::Person;
 
-const HOUR: Duration = Duration::from_secs(60 * 60);
+const HOUR: Duration = Duration::from_hours(1);
 const WEEK: Duration = HOUR.saturating_mul(7 * 24);
 
 pub struct Newcomer {

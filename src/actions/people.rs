@@ -32,7 +32,7 @@ pub async fn invite(gateway: &Arc<Gateway>, actor: &Actor, email: &str, role: Ro
     let (id, email, actor) = (actor.acting_as(role.max(Role::Admin))?, person::email(email)?, actor.clone());
     let team = team.map(|name| super::ticket::open_team(&actor.workspace(gateway, Role::Admin)?.setup, name)).transpose()?;
     let invite = move |tx: &mut Tx<'_>| {
-        throttle(tx, &format!("invite {id}"), INVITATIONS_PER_HOUR, Duration::from_secs(60 * 60))?;
+        throttle(tx, &format!("invite {id}"), INVITATIONS_PER_HOUR, Duration::from_hours(1))?;
         if store::person::members(tx.c, id)?.iter().any(|(member, _)| member.email == email) {
             return Err(Problem::at("email", "this person is in the workspace already").into());
         }

@@ -88,9 +88,7 @@ pub(super) async fn load_any(
         {
             receipt.turn.outcome.get_or_insert(Outcome::Cancelled);
         }
-        if !actor.is(Role::Admin) {
-            receipt.hide_errors();
-        }
+        actor.redact(std::slice::from_mut(receipt));
     }
     Ok(playback)
 }

@@ -34,6 +34,7 @@ pub async fn save(gateway: &Arc<Gateway>, actor: &Actor, slot: Slot, settings: M
 pub async fn remove(gateway: &Arc<Gateway>, actor: &Actor, key: String) -> Result<()> {
     edit(gateway, actor, Role::Admin, move |_, setup| {
         setup.providers.remove(&key).ok_or_else(|| missing("provider", &key))?;
+        setup.assistant_model.take_if(|model| model.provider() == Some(&key));
         if setup.embedding.model.as_ref().is_some_and(|model| model.provider() == Some(&key)) {
             return Err(Error::Conflict("the embedding model is this provider's; change that first, under Knowledge".to_owned()));
         }

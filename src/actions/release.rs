@@ -124,7 +124,7 @@ pub async fn roll_back(gateway: &Arc<Gateway>, actor: &Actor, key: &str, number:
         let (_, plan) =
             found.filter(|(release, _)| release.number == number).ok_or_else(|| missing("release", &number.to_string()))?;
         let is_protected = team(setup, key)?.protected;
-        let plan = setup.toolbox.safeguarded(plan);
+        let plan = setup.safeguarded(plan);
         restore(tx, actor, (setup, key), &plan, !is_protected, reach)?;
         setup.check_runnable(&plan).map_err(|what| Error::Conflict(format!("v{number} needs {what}; bring that back first")))?;
         if !is_protected {

@@ -68,8 +68,7 @@ impl Visited {
 pub async fn list(gateway: &Gateway, actor: &Actor) -> Result<(Vec<Venue>, Vec<(ConversationId, String)>)> {
     let workspace = actor.workspace(gateway, Role::Agent)?;
     let (setup, id) = (&workspace.setup, workspace.id);
-    let keys = setup.teams.keys().cloned().map(RoomKey::Team).chain(setup.agents.keys().cloned().map(RoomKey::Agent));
-    let open = [RoomKey::Assistant(actor.id.clone())].into_iter().chain(keys).filter_map(|key| setup.venue(&key)).collect();
+    let open = [setup.assistant_venue(&actor.id)].into_iter().chain(setup.shared_venues()).collect();
     Ok((open, gateway.store.read(move |c| store::room::closed(c, id, CLOSED_ROOMS)).await?))
 }
 
@@ -132,7 +131,7 @@ pub async fn say(gateway: &Arc<Gateway>, actor: &Actor, name: &str, saying: Sayi
     let (workspace, actor) = (actor.workspace(gateway, Role::Agent)?, actor.clone());
     let venue = visit(gateway, &actor, name).await?.venue.ok_or_else(|| Error::Conflict("this room is closed".to_owned()))?;
     let Saying { text, files, thread, slack, is_aside, is_relayed } = saying;
-    if thread.is_some() && matches!(venue.key, RoomKey::Ticket(_)) {
+    if thread.is_some() && venue.key.is_ticket() {
         return Err(Error::Invalid("a ticket has no threads".to_owned()));
     }
     let limit = format!("posts {}", actor.id);

@@ -54,9 +54,10 @@ pub async fn install(gateway: &Arc<Gateway>, model: Option<SampleModel>) -> Resu
     let mut file = read()?;
     if let Some(SampleModel { provider, name }) = model {
         file.providers.insert(PROVIDER.to_owned(), provider);
-        file.agents
-            .values_mut()
-            .for_each(|agent| agent.model = Model::Hosted { provider: PROVIDER.to_owned(), name: name.clone() });
+        // At a public address, anyone could spend the operator's key in its chat.
+        for agent in file.agents.values_mut().filter(|_| gateway.public_url.is_none()) {
+            agent.model = Model::Hosted { provider: PROVIDER.to_owned(), name: name.clone() };
+        }
     }
     let install = move |tx: &mut Tx<'_>| {
         // This waits for any `apply` that is under way.

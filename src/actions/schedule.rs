@@ -33,10 +33,13 @@ pub async fn save(gateway: &Arc<Gateway>, actor: &Actor, id: Option<ScheduleId>,
     let (workspace, actor) = (actor.workspace(gateway, Role::Admin)?, actor.clone());
     let schedule = schedule.checked(gateway.clock.now())?;
     check_text(gateway, &schedule.instructions)?;
-    if !workspace.setup.agents.contains_key(&schedule.agent) {
+    if !schedule.paused && !workspace.setup.agents.contains_key(&schedule.agent) {
         return Err(Problem::at("agent", format!("there is no agent `{}`", schedule.agent)).into());
     }
-    let venue = |key: &RoomKey| workspace.setup.venue(key).filter(|_| !matches!(key, RoomKey::Assistant(_)));
+    if matches!(schedule.room, Some(RoomKey::Assistant(_) | RoomKey::Ticket(_))) {
+        return Err(Problem::at("room", "name a team or an agent").into());
+    }
+    let venue = |key: &RoomKey| workspace.setup.shared_venues().find(|it| it.key == *key);
     match schedule.room.as_ref().map(venue) {
         Some(None) if !schedule.paused => return Err(Problem::at("room", "there is no such team or agent").into()),
         Some(Some(venue)) if schedule.as_message && venue.member(&schedule.agent).is_none() => {

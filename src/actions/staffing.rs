@@ -11,6 +11,7 @@ use super::{Actor, Error, Result, audit, missing};
 use crate::domain::id::PersonId;
 use crate::domain::plan::Responder;
 use crate::domain::role::Role;
+use crate::domain::setup::Setup;
 use crate::domain::ticket::team::check_role;
 use crate::domain::ticket::{Assignee, Ticket, TicketStatus};
 use crate::gateway::Gateway;
@@ -37,9 +38,14 @@ pub struct Placement {
     /// What they are for.
     #[serde(default)]
     pub role: String,
-    /// A team that a person leads starts nothing by itself, and answers no channel.
-    #[serde(default)]
-    pub leads: bool,
+    /// A team that a person leads starts nothing by itself, and answers no channel. Left out, it stays as it is.
+    pub leads: Option<bool>,
+}
+
+/// Everyone in the workspace, by id and name.
+pub async fn staff(gateway: &Gateway, actor: &Actor) -> Result<Vec<(PersonId, String)>> {
+    let workspace = actor.acting_as(Role::Agent)?;
+    Ok(gateway.store.read(move |c| store::staffing::staff(c, workspace)).await?)
 }
 
 /// Its members with the leader first, and the newest active tickets that are its own.
@@ -90,6 +96,7 @@ pub async fn place(
 ) -> Result<()> {
     let (key, by) = (key.to_owned(), actor.clone());
     edit_teams(gateway, actor, move |tx, setup| {
+        let free = check_not_live(setup, &key);
         let team = setup.teams.get_mut(&key).ok_or_else(|| missing("team", &key))?;
         let staff = store::staffing::staff(tx.c, by.workspace)?;
         let (_, name) = staff.iter().find(|(id, _)| *id == person).ok_or_else(|| missing("person", &person.to_string()))?;
@@ -100,7 +107,8 @@ pub async fn place(
             None if team.leader == Some(person) => {
                 return Err(Error::Conflict("the lead can't be removed until another member leads".to_owned()));
             }
-            Some(Placement { leads: true, .. }) => team.leader = Some(person),
+            Some(Placement { leads: Some(true), .. }) => team.leader = free.map(|()| Some(person))?,
+            Some(Placement { leads: None, .. }) => {}
             _ => drop(team.leader.take_if(|leader| *leader == person)),
         }
         let role = placement.as_ref().map(|it| it.role.trim());
@@ -131,10 +139,7 @@ pub async fn orphans(gateway: &Gateway, actor: &Actor, key: &str) -> Result<(Vec
 pub async fn archive(gateway: &Arc<Gateway>, actor: &Actor, key: &str, archived: bool) -> Result<()> {
     let key = key.to_owned();
     edit_teams(gateway, actor, move |_, setup| {
-        let channels = setup.live_on(&Responder::Team(key.clone())).join(", ");
-        if !channels.is_empty() {
-            return Err(Error::Conflict(format!("the team is live on {channels}; choose who else answers there first")));
-        }
+        check_not_live(setup, &key)?;
         setup.teams.get_mut(&key).ok_or_else(|| missing("team", &key))?.archived = archived;
         Ok(())
     })
@@ -148,4 +153,12 @@ pub async fn be_present(gateway: &Gateway, actor: &Actor) -> Result<()> {
         gateway.store.write(move |c| store::staffing::see(c, workspace, person, now)).await?;
     }
     Ok(())
+}
+
+fn check_not_live(setup: &Setup, key: &str) -> Result<()> {
+    let channels = setup.live_on(&Responder::Team(key.to_owned())).join(", ");
+    channels
+        .is_empty()
+        .then_some(())
+        .ok_or_else(|| Error::Conflict(format!("the team is live on {channels}; choose who else answers there first")))
 }

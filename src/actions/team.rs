@@ -3,6 +3,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::patch::Patch;
 use super::setup::edit;
 use super::{Actor, Error, Result, missing};
 use crate::domain::limits::Limits;
@@ -26,7 +27,7 @@ pub struct TeamChange {
     pub name: Option<String>,
     pub fallback_reply: Option<String>,
     pub hand_off_reply: Option<String>,
-    pub limits: Option<Limits>,
+    pub limits: Option<Patch<Limits>>,
     pub quick_routing: Option<bool>,
     /// An empty model takes the reviewer away.
     pub reviewer: Option<ReviewerInput>,
@@ -130,7 +131,7 @@ pub async fn change(gateway: &Arc<Gateway>, actor: &Actor, key: &str, change: Te
                 *stored = Some(text).filter(|text| !text.trim().is_empty());
             }
         }
-        team.limits = limits.unwrap_or(team.limits);
+        team.limits = limits.map_or(Ok(team.limits), |it| it.over(&team.limits)).map_err(|problem| problem.under("limits"))?;
         team.quick_routing = quick_routing.unwrap_or(team.quick_routing);
         Ok(())
     })

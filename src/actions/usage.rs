@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use strum::VariantArray;
 
+use super::patch::Patch;
 use super::setup::edit;
 use super::{Actor, Error, Result};
 use crate::domain::budget::Budget;
@@ -20,9 +21,9 @@ pub async fn report(gateway: &Arc<Gateway>, actor: &Actor, month: Option<Month>)
     Ok(Report::new(month, rows, &workspace.setup.budget))
 }
 
-pub async fn set_budget(gateway: &Arc<Gateway>, actor: &Actor, budget: Budget) -> Result<()> {
+pub async fn set_budget(gateway: &Arc<Gateway>, actor: &Actor, budget: Patch<Budget>) -> Result<()> {
     edit(gateway, actor, Role::Owner, move |_, setup| {
-        setup.budget = budget;
+        setup.budget = budget.over(&setup.budget)?;
         Ok(())
     })
     .await

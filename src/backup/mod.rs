@@ -38,6 +38,14 @@ pub struct Backups {
     pub retention: Retention,
 }
 
+struct Made<'a> {
+    snapshot: Snapshot,
+    /// Those that took it.
+    places: Vec<&'a Place>,
+    has_files: bool,
+    trouble: Option<anyhow::Error>,
+}
+
 /// The workshop, empty and this process's alone. What a killed process left there is not encrypted, so it goes first.
 struct Bench {
     folder: PathBuf,
@@ -45,14 +53,16 @@ struct Bench {
 }
 
 impl Backups {
-    /// Anything short of a whole snapshot in every place is an error, and then nothing is pruned.
+    /// Anything short of a whole snapshot in every place is an error. Where it was stored, older ones go all the same, or
+    /// hourly tries would fill the disk.
     pub async fn make_and_prune(&self, cause: Cause, now: Timestamp) -> anyhow::Result<Snapshot> {
-        let (snapshot, trouble) = self.make_on(&Bench::take(self.workshop.clone()).await?, cause, now).await?;
-        trouble.map_or(Ok(()), Err)?;
-        for place in &self.places {
-            place.prune(&self.retention, &snapshot).await.with_context(|| place.name.clone())?;
+        let made = self.make_on(&Bench::take(self.workshop.clone()).await?, cause, now).await?;
+        // One without the attachments replaces only the earlier tries of its day.
+        let retention = if made.has_files { self.retention } else { Retention { keep_daily: usize::MAX, ..self.retention } };
+        for place in made.places {
+            place.prune(&retention, &made.snapshot).await.with_context(|| place.name.clone())?;
         }
-        Ok(snapshot)
+        made.trouble.map_or(Ok(made.snapshot), Err)
     }
 
     /// One place is enough, or a bucket that is down would keep the gateway from starting.
@@ -60,13 +70,13 @@ impl Backups {
         self.make_on(&Bench::take(self.workshop.clone()).await?, Cause::BeforeUpgrade, now).await.map(despite_trouble)
     }
 
-    async fn keys(&self) -> anyhow::Result<Keys> {
+    pub async fn keys(&self) -> anyhow::Result<Keys> {
         let secret = Vault::new(self.secret_key.expose())?;
         Ok(self.database.alone(move |c| store::installation::open_keys(c, &secret)).await?)
     }
 
     /// It fails only where no place took the snapshot. Any lesser trouble comes with it.
-    async fn make_on(&self, bench: &Bench, cause: Cause, now: Timestamp) -> anyhow::Result<(Snapshot, Option<anyhow::Error>)> {
+    async fn make_on(&self, bench: &Bench, cause: Cause, now: Timestamp) -> anyhow::Result<Made<'_>> {
         let schema = self.database.alone(store::migrate::version).await?;
         ensure!(schema > 0, "the database is empty");
         let (keys, has_files) = (self.keys().await?, self.has_files().await?);
@@ -78,15 +88,18 @@ impl Backups {
         spawn_blocking(move || store::dump::write(&database, &dump).and_then(|()| sealing.seal_dump(&manifest, &dump, &target)))
             .await??;
         // A file is stored before any row names it, so this list has all that the dump needs.
-        let (files, mut failures) = (self.files.all().await?, Vec::new());
+        let (files, mut places, mut failure) = (self.files.all().await?, Vec::new(), None);
         for place in &self.places {
             let stored =
                 async { place.put_dump(&snapshot, &sealed, self.copy_files(place, &snapshot, &lock, &files).await?).await };
-            failures.extend(stored.await.with_context(|| place.name.clone()).err());
+            match stored.await.with_context(|| place.name.clone()) {
+                Ok(()) => places.push(place),
+                Err(error) => failure = Some(error),
+            }
         }
-        match (failures.len() == self.places.len(), failures.pop()) {
-            (true, Some(error)) => Err(error),
-            (_, failure) => Ok((snapshot, failure.or_else(|| (!has_files).then(|| anyhow!(NO_FILES))))),
+        match failure {
+            Some(error) if places.is_empty() => Err(error),
+            _ => Ok(Made { snapshot, places, has_files, trouble: failure.or_else(|| (!has_files).then(|| anyhow!(NO_FILES))) }),
         }
     }
 
@@ -123,7 +136,7 @@ impl Backups {
     }
 }
 
-fn despite_trouble((snapshot, trouble): (Snapshot, Option<anyhow::Error>)) -> Snapshot {
+fn despite_trouble(Made { snapshot, trouble, .. }: Made<'_>) -> Snapshot {
     trouble.inspect(|error| tracing::warn!("{snapshot} is not whole everywhere: {error:#}"));
     snapshot
 }

@@ -62,7 +62,8 @@ impl FromStr for Snapshot {
 
     fn from_str(name: &str) -> anyhow::Result<Self> {
         let parts = name.trim_end_matches(".age").split_once("Z-").and_then(|(time, rest)| Some((time, rest.split_once('-')?)));
-        let (time, (installation, cause)) = parts.context("`sotto backup list` has the names")?;
+        let parts = parts.filter(|_| !name.contains('/'));
+        let (time, (installation, cause)) = parts.context("give a name that `sotto backup list` prints, without a folder")?;
         let time = jiff::tz::TimeZone::UTC.to_timestamp(jiff::civil::DateTime::strptime(TIME, time)?)?;
         Ok(Self {
             made_at: Timestamp::from_millis(time.as_millisecond()),
@@ -108,7 +109,9 @@ impl Place {
     }
 
     pub(super) async fn list(&self, snapshot: &Snapshot) -> anyhow::Result<Vec<Path>> {
-        let bytes = self.objects.get(&snapshot.path("files")).await?.bytes().await?;
+        let found = self.objects.get(&snapshot.path("files")).await;
+        let bytes =
+            found.with_context(|| format!("{snapshot}.files can't be read; a backup needs its whole folder"))?.bytes().await?;
         Ok(str::from_utf8(&bytes)?.lines().map(Path::from).collect())
     }
 
@@ -143,7 +146,7 @@ impl Place {
     pub(super) async fn prune(&self, retention: &Retention, newest: &Snapshot) -> anyhow::Result<()> {
         let (mut whole, copies, mut needed) = (self.snapshots().await?, self.copies().await?, HashSet::new());
         whole.retain(|snapshot| snapshot.installation == newest.installation);
-        let (now, kept) = (newest.made_at, retention.kept(&whole, newest.made_at));
+        let (now, kept) = (newest.made_at, retention.kept(&whole, newest));
         for snapshot in self.named(".files").await? {
             let may_be_under_way = !whole.contains(&snapshot) && now.since(snapshot.made_at) < DAY;
             if snapshot.installation != newest.installation || kept.contains(&snapshot) || may_be_under_way {

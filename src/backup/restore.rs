@@ -47,7 +47,9 @@ impl Backups {
             Vec::from_iter(newest.into_values()).join(" and ")
         );
         let Some(found) = found.pop() else {
-            return Err(failure.unwrap_or(anyhow!("there is no such backup here; for one in a bucket, set SOTTO_BACKUP_URL")));
+            return Err(failure.unwrap_or(anyhow!(
+                "there is no such backup here; copy the whole folder `backups` into the data folder, or set SOTTO_BACKUP_URL"
+            )));
         };
         failure.inspect(|error| tracing::warn!("a newer backup may be out of reach: {error:#}"));
         Ok(found)

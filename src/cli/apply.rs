@@ -47,6 +47,16 @@ pub(super) async fn run(common: &Common, path: &Path, approve: bool) -> anyhow::
         other => other.into(),
     })?;
     let mut report = format!("Applied the workspace `{}`.\n", applied.workspace.slug);
+    if applied.is_new {
+        writeln!(
+            report,
+            "It is new, in {}.",
+            if common.is_sqlite() { common.folder()?.0.display().to_string() } else { "PostgreSQL".to_owned() }
+        )?;
+    }
+    for key in &applied.inactive {
+        writeln!(report, "`{key}` is switched off, until it has `active = true`.")?;
+    }
     for (team, alias) in &applied.pending {
         writeln!(report, "Pending: `{alias}` in the team `{team}`.")?;
     }

@@ -7,11 +7,14 @@ use clap::{Args, Subcommand};
 use super::print;
 use super::settings::given;
 use super::storage::Common;
+use crate::actions;
 use crate::backup::{Cause, Snapshot};
 use crate::domain::clock::Clock;
-use crate::store::{self, migrate};
+use crate::store::{self, migrate, removals};
 
 const COMES_BACK: &str = "Tokens, people and contacts that were removed since then come back.";
+const STAYS_REMOVED: &str =
+    "Tokens, people and contacts that were removed since then stay removed, unless you add --with-removed.";
 
 #[derive(Args)]
 #[command(args_conflicts_with_subcommands = true)]
@@ -32,7 +35,7 @@ enum Command {
 pub(super) struct Restore {
     /// As `sotto backup list` prints it [default: the newest]
     name: Option<Snapshot>,
-    /// Needed on another machine, and for a backup from before a change of the secret key
+    /// Needed where the database can't be read, and for a backup from before a change of this key
     #[arg(long, env = "SOTTO_RECOVERY_KEY", hide_env_values = true, value_name = "KEY")]
     recovery_key: Option<Secret>,
     /// Don't ask
@@ -41,6 +44,9 @@ pub(super) struct Restore {
     /// Go on although the present database is too damaged to be backed up
     #[arg(long)]
     without_snapshot: bool,
+    /// Bring back the tokens, people, passwords and contacts that were removed since the backup
+    #[arg(long)]
+    with_removed: bool,
     #[command(flatten)]
     common: Common,
 }
@@ -64,9 +70,12 @@ impl Backup {
 
 impl Restore {
     pub async fn run(self) -> anyhow::Result<String> {
-        let Self { name, recovery_key, yes, without_snapshot, common } = self;
+        let Self { name, recovery_key, yes, without_snapshot, with_removed, common } = self;
         let (_alone, backups, clock) = (common.alone().await?, common.backups().await?, Clock::default());
-        let opened = backups.open(backups.find(name).await?, given(recovery_key.as_ref())).await?;
+        let own_key = backups.keys().await.ok().map(|keys| keys.recovery);
+        let opened = backups.open(backups.find(name).await?, given(recovery_key.as_ref()).or(own_key.as_deref())).await?;
+        let removed = backups.database.alone(removals::present).await.ok().filter(|_| !with_removed);
+        let of_removed = if removed.is_some() { STAYS_REMOVED } else { COMES_BACK };
         let present = backups.database.alone(|c| (migrate::version(c)? > 0).then(|| store::workspace::all(c)).transpose()).await;
         let replaced = match &present {
             Ok(None) => "The database has no installation, so nothing is replaced.".to_owned(),
@@ -77,7 +86,7 @@ impl Restore {
             Err(error) => format!("It replaces the whole database, which can't be read: {error}."),
         };
         print(&format!(
-            "This restores {} from {}, with {} attachments.\n{replaced}\n{COMES_BACK}\n",
+            "This restores {} from {}, with {} attachments.\n{replaced}\n{of_removed}\n",
             opened.snapshot,
             opened.place.name,
             opened.copies.len()
@@ -102,6 +111,9 @@ impl Restore {
         let gateway = common.open().await?;
         gateway.refresh().await?;
         gateway.settle_restore().await?;
+        if let Some(present) = removed {
+            actions::backup::remove_again(&gateway, present).await?;
+        }
         let lost = if lost > 0 { format!(" {lost} attachments were missing or damaged.") } else { String::new() };
         Ok(format!("Restored.{lost} What was unanswered or unsent waits for people in the inbox.\n"))
     }

@@ -158,6 +158,9 @@ async fn public_address(gateway: &Gateway, url: Option<url::Url>) -> anyhow::Res
         gateway.net.operators_client().get(format!("{url}readyz")).timeout(TIMEOUT).send().await?.error_for_status()?.text().await
     };
     Ok(vec![match answer.await {
+        Ok(text) if text.trim() == "ok" && url.scheme() != "https" => {
+            Advice(format!("A gateway is ready at {url}, but Meta and Telegram call only https:// addresses."))
+        }
         Ok(text) if text.trim() == "ok" => Good(format!("A gateway is ready at {url}.")),
         Ok(_) => Fault(format!("Something other than Sotto answers at {url}.")),
         Err(error) => Fault(format!("No gateway is ready at {url}: {}", cause(&error))),

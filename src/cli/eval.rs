@@ -104,9 +104,9 @@ fn summary(replay: &Replay, currency: &str) -> Result<String, std::fmt::Error> {
     for (name, it) in sides.into_iter().take(1 + usize::from(replay.has_draft)) {
         writeln!(
             text,
-            "{name}: {} tokens, {} {currency}, {} a turn",
+            "{name}: {} tokens, {}, {} a turn",
             grouped(it.tokens),
-            it.cost.rounded(),
+            it.written_cost(currency),
             duration(it.ms_per_turn())
         )?;
     }

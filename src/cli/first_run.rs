@@ -15,6 +15,7 @@ use crate::gateway::Gateway;
 use crate::providers::list_models;
 
 const OLLAMA_PORT: u16 = 11434;
+const NOT_FOR_CHAT: [&str; 8] = ["embed", "whisper", "tts", "transcribe", "guard", "moderation", "rerank", "dall-e"];
 
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "The sample shop's model")]
@@ -84,6 +85,9 @@ impl ModelSettings {
                 tracing::warn!("the sample shop uses the built-in answerer: {error:#}");
                 None
             });
+            if model.is_some() && gateway.public_url.is_some() {
+                tracing::warn!("anyone can reach the sample shop's chat, so it uses the built-in answerer");
+            }
             sample::install(gateway, model).await?;
         }
         Ok(is_wanted)
@@ -129,7 +133,9 @@ impl ModelSettings {
 /// Model names age fast, so none is fixed here. It is the maker's newest small model, or else its newest.
 fn choose(names: Vec<String>, dialect: Dialect) -> Option<String> {
     let (family, small) = match dialect {
-        Dialect::ChatCompletions => return names.into_iter().find(|name| !name.contains("embed")),
+        Dialect::ChatCompletions => {
+            return names.into_iter().find(|name| NOT_FOR_CHAT.iter().all(|word| !name.to_lowercase().contains(word)));
+        }
         // Its list begins with the newest.
         Dialect::Anthropic => return names.iter().find(|name| name.contains("haiku")).or(names.first()).cloned(),
         Dialect::Responses => ("gpt-", "-mini"),

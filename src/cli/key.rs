@@ -4,8 +4,9 @@ use clap::Subcommand;
 
 use super::settings::given;
 use super::storage::Common;
+use crate::domain::clock::Timestamp;
 use crate::domain::vault::{Keys, Vault};
-use crate::store::installation;
+use crate::store::{backup, installation};
 
 #[derive(Subcommand)]
 pub(super) enum KeyCommand {
@@ -56,9 +57,12 @@ async fn rotate(common: &Common, new_key: Option<&str>, with_recovery: bool) -> 
     if in_file {
         common.folder()?.write_next_key(&new_key)?;
     }
+    let earlier = format!("Earlier backups open with the old one:\n{}\n", parts.keys.recovery);
     parts.keys.renew(with_recovery);
-    let report = report(&parts.keys);
+    let report = report(&parts.keys) + if with_recovery { &earlier } else { "" };
     parts.store.write(move |c| installation::save_keys(c, &parts.keys, &new)).await?;
     parts.store.read(crate::store::erase::scrub).await?;
+    // No backup so far opens with the new key alone, so the next one is due at once.
+    parts.store.write(|c| backup::change(c, |it| it.due_at = it.due_at.map(|_| Timestamp::from_millis(0)))).await?;
     common.secret_key().await.map(|_| report)
 }

@@ -65,7 +65,7 @@ pub(super) enum WorkspaceCommand {
 impl PersonCommand {
     pub async fn run(self) -> anyhow::Result<String> {
         let (Self::Invite { email, place, .. } | Self::Reset { email, place }) = &self;
-        let (base, gateway) = (place.address.url()?, place.common.open().await?);
+        let (base, gateway) = (place.address.url()?, place.common.open_existing().await?);
         let path = match &self {
             Self::Invite { workspace, role, team, .. } => {
                 actions::people::invite(&gateway, &Actor::operator(&gateway, workspace).await?, email, *role, team.as_deref())
@@ -85,7 +85,7 @@ impl WorkspaceCommand {
             gates.teams_in_plan = teams.unwrap_or(gates.teams_in_plan);
             gates.upgrade_url = upgrade_url.or(gates.upgrade_url.take()).filter(|url| !url.is_empty());
         };
-        let gateway = common.open().await?;
+        let gateway = common.open_existing().await?;
         let gates = actions::workspace::set_gates(&gateway, &Actor::operator(&gateway, &slug).await?, change).await?;
         let [early_access, teams] = [gates.early_access, gates.teams_in_plan].map(|is_on| if is_on { "on" } else { "off" });
         Ok(format!(

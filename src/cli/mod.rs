@@ -167,12 +167,12 @@ impl Cli {
             Command::Person(command) => command.run().await?,
             Command::Workspace(command) => command.run().await?,
             Command::Export { workspace, common } => {
-                let gateway = common.open().await?;
+                let gateway = common.open_existing().await?;
                 let file = actions::export::export(&gateway, &Actor::operator(&gateway, &workspace).await?).await?;
                 return Ok(std::io::stdout().write_all(file.as_bytes())?);
             }
             Command::Token(TokenCommand::Create { workspace, role, name, common }) => {
-                let gateway = common.open().await?;
+                let gateway = common.open_existing().await?;
                 actions::token::create(&gateway, &Actor::operator(&gateway, &workspace).await?, role, &name).await? + "\n"
             }
         };

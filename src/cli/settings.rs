@@ -12,7 +12,7 @@ use super::first_run::ModelSettings;
 use super::https::Https;
 use super::sign_in::SignIn;
 use super::storage::Common;
-use crate::domain::limits::TrafficLimits;
+use crate::domain::traffic::TrafficLimits;
 
 #[derive(Args, Clone)]
 pub struct Serve {

@@ -12,7 +12,7 @@ use super::data::DataFolder;
 use super::settings::{Ranges, given, ranges};
 use crate::backup::{Backups, Place, Retention};
 use crate::domain::clock::Clock;
-use crate::domain::limits::TrafficLimits;
+use crate::domain::traffic::TrafficLimits;
 use crate::domain::vault::Vault;
 use crate::gateway::{Gateway, Parts};
 use crate::knowledge::read::Reader;
@@ -51,6 +51,12 @@ pub struct Common {
 impl Common {
     pub async fn open(&self) -> anyhow::Result<Arc<Gateway>> {
         Gateway::open(self.parts(&[]).await?).await
+    }
+
+    /// For a command that has nothing to do where there is no installation.
+    pub(super) async fn open_existing(&self) -> anyhow::Result<Arc<Gateway>> {
+        let gateway = Gateway::open(self.existing().await?).await?;
+        Ok(gateway.refresh().await.map(|()| gateway)?)
     }
 
     pub(super) fn is_sqlite(&self) -> bool {

@@ -3,10 +3,10 @@
 use clap::{Args, Subcommand};
 
 use super::storage::Common;
-use crate::actions::Actor;
 use crate::actions::room::{self, Saying};
 use crate::actions::ticket::list::{self, TicketFilter};
 use crate::actions::ticket::{self as action, NewTicket, TicketChange};
+use crate::actions::{self, Actor};
 use crate::domain::ticket::{Assignee, Ticket, TicketStatus};
 
 const COMMENTS: usize = 200;
@@ -92,10 +92,9 @@ impl Tickets {
         | Deed::List { fields: Fields { place, .. }, .. }
         | Deed::Open { fields: Fields { place, .. }, .. }
         | Deed::Set { fields: Fields { place, .. }, .. }) = &self.deed;
-        let gateway = &place.common.open().await?;
-        gateway.refresh().await?;
+        let gateway = &place.common.open_existing().await?;
         let actor = &Actor::operator(gateway, &place.workspace).await?;
-        let (setup, staff) = (&action::workspace(gateway, actor)?.setup, list::staff(gateway, actor).await?);
+        let (setup, staff) = (&action::workspace(gateway, actor)?.setup, actions::staffing::staff(gateway, actor).await?);
         let line = |it: &Ticket| {
             format!("{}\t{}\t{}\t{}\n", it.key(setup), it.status, setup.assignee_name(&staff, &it.assignee), it.title)
         };

@@ -15,12 +15,12 @@ const IDLE_AFTER_PERSON: Duration = DAY.saturating_mul(3);
 const IDLE_MAIL: Duration = DAY.saturating_mul(7);
 /// Puts every urgent call above every other.
 const URGENT_RANK: i64 = 1 << 50;
-const REPLY_WINDOW: Duration = Duration::from_secs(10 * 60);
+const REPLY_WINDOW: Duration = Duration::from_mins(10);
 const IN_DOUBT: &str = "A tool call may or may not have taken effect. Settle it in the review queue.";
 const UNTOLD: &str = "The customer waits to hear the outcome of a review.";
 
 named_enum! {
-    pub enum Audience { Customer, Room, Ticket }
+    pub enum Audience { Customer, Room }
 }
 
 named_enum! {

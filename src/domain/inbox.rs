@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::hours::Hours;
 use super::language::{self, CODE, Sentence, TIME};
 use super::problem::Problem;
+use super::text::web_address;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -80,10 +81,7 @@ impl Inbox {
                 return Err(Problem::at(sentence, format!("this sentence needs `{place}`")));
             }
         }
-        let is_web = |url: &String| url::Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
-        if !self.webhook_url.as_ref().is_none_or(is_web) {
-            return Err(Problem::at("webhook_url", "start the address with https://"));
-        }
+        self.webhook_url.as_deref().map(web_address).transpose().map_err(|why| Problem::at("webhook_url", why))?;
         let zero = [("remind_minutes", Some(self.remind_minutes)), ("retention_days", self.retention_days)];
         zero.iter().find(|(_, count)| *count == Some(0)).map_or(Ok(()), |(key, _)| Err(Problem::at(key, "use 1 or more")))
     }

@@ -22,6 +22,8 @@ pub enum Task {
     FollowUp(ConversationId, i64),
     /// As `Mail`, in the workspace's name.
     Letter(String),
+    /// Asks the platform what this conversation's customer is called.
+    Name(ConversationId),
     Import(ImportId),
     /// Gives a vector to each passage that has none.
     Embed,
@@ -47,7 +49,7 @@ pub enum Task {
 impl Task {
     /// Whether nobody outside would notice it being done again.
     pub fn may_repeat(&self) -> bool {
-        matches!(self, Self::Media(_) | Self::Erase(_) | Self::Import(_) | Self::Embed | Self::Unindex(_))
+        matches!(self, Self::Media(_) | Self::Erase(_) | Self::Import(_) | Self::Embed | Self::Name(_) | Self::Unindex(_))
     }
 }
 

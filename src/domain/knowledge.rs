@@ -165,3 +165,8 @@ impl Site {
         Ok(Self { url: super::text::web_address(url).map_err(|why| Problem::at("url", why))?.into(), refresh_hours })
     }
 }
+
+/// Whether the source with this name is.
+pub fn is_internal(sources: &[Source], name: &str) -> bool {
+    sources.iter().any(|source| source.shelf.internal && source.shelf.name == name)
+}

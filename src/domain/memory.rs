@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::clock::Timestamp;
 use super::id::{ContactId, FactId};
-use super::text::storable;
+use super::text::one_line;
 
 /// Of one contact, or of the workspace.
 pub const MOST_FACTS: usize = 50;
@@ -23,7 +23,7 @@ pub struct Fact {
 
 /// On one line.
 pub fn fact_text(text: &str) -> Result<String, String> {
-    let text = storable(text.split_whitespace().collect::<Vec<_>>().join(" "));
+    let text = one_line(text);
     let fits = (1..=MOST_CHARACTERS).contains(&text.chars().count());
     fits.then_some(text).ok_or_else(|| format!("a fact has 1 to {MOST_CHARACTERS} characters"))
 }

@@ -39,6 +39,7 @@ pub mod team;
 pub mod text;
 pub mod ticket;
 pub mod tool;
+pub mod traffic;
 pub mod usage;
 pub mod vault;
 pub mod verdict;

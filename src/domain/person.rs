@@ -27,6 +27,8 @@ pub fn phone(typed: &str) -> Result<String, Problem> {
     }
     let typed = typed.replace(is_invisible, "");
     let typed = typed.trim().trim_start_matches('\'');
+    // A program that took it for a number has added this.
+    let typed = typed.strip_suffix(".0").filter(|rest| rest.bytes().all(|byte| byte.is_ascii_digit())).unwrap_or(typed);
     // "+49 (0)30" has a zero that only callers at home dial.
     let typed = if typed.starts_with('+') { typed.replace("(0)", "") } else { typed.to_owned() };
     let plain = typed.replace(|each: char| each.is_whitespace() || "-‐‑–./()".contains(each), "");

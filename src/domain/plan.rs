@@ -44,6 +44,10 @@ pub struct Member {
 }
 
 impl Member {
+    pub fn models(&self) -> impl Iterator<Item = &Model> {
+        [&self.model].into_iter().chain(&self.second_model)
+    }
+
     /// As an agent lists them, with those that need no set-up.
     pub fn tool_names(&self) -> impl Iterator<Item = &str> {
         let own = [(self.remembers, MEMORY), (self.asks_staff, ASK_STAFF), (self.opens_tickets, OPEN_TICKET)];
@@ -62,11 +66,9 @@ impl Plan {
     pub fn members(&self) -> impl Iterator<Item = &Member> {
         self.specialists.iter().map(|specialist| &specialist.member).chain([&self.coordinator])
     }
-}
 
-impl Member {
-    pub fn models(&self) -> impl Iterator<Item = &Model> {
-        [&self.model].into_iter().chain(&self.second_model)
+    pub(super) fn members_mut(&mut self) -> impl Iterator<Item = &mut Member> {
+        self.specialists.iter_mut().map(|specialist| &mut specialist.member).chain([&mut self.coordinator])
     }
 }
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::clock::Timestamp;
 use super::id::PlanId;
-use super::knowledge::Source;
+use super::knowledge::{Source, is_internal};
 use super::language::{Sentence, english};
 use super::limits::MOST_SPECIALISTS;
 use super::plan::{Member, Model, Plan, Responder, Specialist};
@@ -46,6 +46,18 @@ impl Setup {
         moved.map_or(Ok(()), |(key, _)| Err(format!("the tool `{key}`, with the method and address that it had")))
     }
 
+    /// `plan`, with each safeguard that its tools and its knowledge have today.
+    pub fn safeguarded(&self, mut plan: Plan) -> Plan {
+        for member in plan.members_mut() {
+            for (key, tool) in &mut member.tools {
+                self.toolbox.tools.get(key).into_iter().for_each(|today| tool.keep_safeguards_of(today));
+            }
+            let today = self.agents.get(&member.agent).map(|agent| agent.knowledge.as_slice()).unwrap_or_default();
+            member.knowledge.iter_mut().for_each(|shelf| shelf.internal |= is_internal(today, &shelf.name));
+        }
+        plan
+    }
+
     /// The name of another team than `team`, or of an agent that answers a channel alone.
     pub fn bystander(&self, other: &Responder, team: &str) -> Option<&str> {
         match other {
@@ -57,7 +69,7 @@ impl Setup {
         }
     }
 
-    /// Gives the agent what a plan had of it. Its name and its switch stay.
+    /// Gives the agent what a plan had of it. Its name and its switch stay, and it is not voice-only.
     pub fn restore_agent(&mut self, member: &Member, knowledge: Vec<Source>) {
         let (name, active) =
             self.agents.get(&member.agent).map_or((member.agent.clone(), true), |it| (it.name.clone(), it.active));

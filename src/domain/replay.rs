@@ -128,6 +128,15 @@ impl Replay {
 }
 
 impl Effort {
+    /// Tokens that cost nothing are more likely unpriced than free.
+    pub fn written_cost(&self, currency: &str) -> String {
+        if self.tokens > 0 && self.cost == Money(0) {
+            "no price".to_owned()
+        } else {
+            format!("{} {currency}", self.cost.rounded())
+        }
+    }
+
     pub fn add(&mut self, more: Self) {
         (self.turns, self.tokens) = (self.turns + more.turns, self.tokens + more.tokens);
         (self.cost, self.duration_ms) = (self.cost.plus(more.cost), self.duration_ms + more.duration_ms);

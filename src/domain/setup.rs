@@ -91,7 +91,7 @@ pub struct Settings {
     pub secrets: BTreeMap<String, Secret>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Provider {
     pub kind: Dialect,
@@ -183,6 +183,7 @@ impl Agent {
 impl Setup {
     pub fn check(&self) -> Result<(), Problem> {
         self.budget.check()?;
+        self.check_prices()?;
         self.inbox.check()?;
         self.slack.as_ref().map(SlackApp::parse).transpose().map_err(|problem| problem.under("slack"))?;
         each("providers", &self.providers, |_, settings| Provider::parse(settings).map(drop))?;
@@ -262,6 +263,20 @@ impl Setup {
 
     pub fn is_in_a_team(&self, agent: &str) -> bool {
         self.teams.values().any(|team| team.connection(agent).is_some())
+    }
+
+    /// What has no price would never reach a cap in money.
+    fn check_prices(&self) -> Result<(), Problem> {
+        let reviewers = self.teams.values().filter_map(|team| Some(&team.reviewer.as_ref()?.model));
+        let mut models = self.agents.values().flat_map(Agent::models).chain(reviewers).chain(&self.assistant_model);
+        let is_unpriced = |model: &&Model| **model != Model::Builtin && !self.budget.prices.contains_key(&model.to_string());
+        match self.budget.cap_money.and_then(|_| models.find(is_unpriced)) {
+            Some(model) => Err(Problem::at(
+                "prices",
+                format!("the cap in money needs a price for `{model}`, 0 if it is free; an owner sets that under Usage"),
+            )),
+            None => Ok(()),
+        }
     }
 
     fn check_embedding(&self) -> Result<(), String> {

@@ -14,8 +14,6 @@ pub struct Columns<const N: usize> {
     pub names: [&'static [&'static str]; N],
     /// Whether a row that names these columns is the header.
     pub suffice: fn([bool; N]) -> bool,
-    /// The error where no row is.
-    pub missing: &'static str,
 }
 
 /// With its line. A column that the table lacks is empty.
@@ -25,38 +23,38 @@ pub struct Table<const N: usize> {
     pub rows: Vec<Row<N>>,
     /// The names of the other columns.
     pub ignored: Vec<String>,
-    /// For each row, its cells in those.
-    pub ignored_cells: Vec<Vec<String>>,
+    /// How many rows have cells only in those.
+    pub passed_over: usize,
 }
 
 impl<const N: usize> Columns<N> {
-    /// Without empty rows and repeated headers.
-    pub fn read(&self, text: &str) -> Result<Table<N>, String> {
+    /// Without empty rows and repeated headers. None where no row is the header.
+    pub fn read(&self, text: &str) -> Result<Option<Table<N>>, String> {
         // A header of one column reads the same with every separator, so the one that finds the most columns wins.
         let readings = DELIMITERS.into_iter().rev().filter_map(|delimiter| {
             let mut rows = records(text, delimiter);
             let header = rows.by_ref().take(HEADER_WITHIN_ROWS).flatten().find_map(|row| Some((self.places(&row)?, row)))?;
             Some((header, rows))
         });
-        let ((places, header), rows) =
-            readings.max_by_key(|((places, _), _)| places.iter().flatten().count()).ok_or(self.missing)?;
+        let Some(((places, header), rows)) = readings.max_by_key(|((places, _), _)| places.iter().flatten().count()) else {
+            return Ok(None);
+        };
         let named = Vec::from_iter(header.iter().map(str::trim).enumerate().filter(|(_, name)| !name.is_empty()));
         let others = named.iter().filter(|(place, _)| !places.iter().flatten().any(|used| used == place));
-        let ignored = others.clone().map(|(_, name)| (*name).to_owned()).collect();
-        let mut table = Table { rows: Vec::new(), ignored, ignored_cells: Vec::new() };
+        let ignored = others.map(|(_, name)| (*name).to_owned()).collect();
+        let mut table = Table { rows: Vec::new(), ignored, passed_over: 0 };
         for (line, row) in body(text, named.last().map_or(0, |(last, _)| last + 1), rows)? {
             let first = |places: &Vec<usize>| {
                 places.iter().filter_map(|place| row.get(*place)).map(str::trim).find(|cell| !cell.is_empty())
             };
             let cells = places.each_ref().map(|places| first(places).unwrap_or_default().to_owned());
-            if cells.iter().any(|cell| !cell.is_empty()) && self.places(&row).as_ref() != Some(&places) {
+            if cells.iter().all(String::is_empty) {
+                table.passed_over += usize::from(filled(&row) > 0);
+            } else if self.places(&row).as_ref() != Some(&places) {
                 table.rows.push((line, cells));
-                table
-                    .ignored_cells
-                    .push(others.clone().map(|(place, _)| row.get(*place).unwrap_or_default().trim().to_owned()).collect());
             }
         }
-        Ok(table)
+        Ok(Some(table))
     }
 
     fn places(&self, row: &StringRecord) -> Option<[Vec<usize>; N]> {
@@ -106,7 +104,7 @@ fn filled(row: &StringRecord) -> usize {
     row.iter().filter(|cell| !cell.trim().is_empty()).count()
 }
 
-fn is_number(cell: &str) -> bool {
+pub fn is_number(cell: &str) -> bool {
     cell.trim().replace(',', ".").parse::<f64>().is_ok_and(f64::is_finite)
 }
 
@@ -123,10 +121,11 @@ fn body(
     let mut rows = rows.collect::<Result<Vec<_>, _>>().map_err(|error| error.to_string())?.into_iter().peekable();
     let mut found = Vec::new();
     while let Some(row) = rows.next() {
-        let line = row.position().map_or(0, csv::Position::line);
+        let written = text.get(offset(&row)..rows.peek().map_or(text.len(), offset)).unwrap_or_default();
+        let line = row.position().map_or(0, csv::Position::line)
+            + written.bytes().take_while(|byte| *byte == b'\n').map(|_| 1).sum::<u64>();
         // The reader lets a quote that is never closed swallow the rows after it.
-        let written = text.get(offset(&row)..rows.peek().map_or(text.len(), offset)).unwrap_or_default().trim();
-        if written.contains('\n') && written.matches('"').count() % 2 == 1 {
+        if row.iter().any(|cell| cell.contains('\n') && !written.contains(&format!("\"{}\"", cell.replace('"', "\"\"")))) {
             return Err(format!("line {line} opens a quote that is never closed; close it"));
         }
         if row.iter().skip(width).any(|extra| !extra.trim().is_empty()) {

@@ -70,3 +70,8 @@ pub fn search_words(text: &str) -> String {
         pieces.filter(|word| (1..=WORD_BYTES).contains(&word.len())).map(|word| plain(word).to_lowercase()).collect();
     Vec::from_iter(words).join(" ")
 }
+
+/// With one space between its words.
+pub fn one_line(text: &str) -> String {
+    storable(Vec::from_iter(text.split_whitespace()).join(" "))
+}

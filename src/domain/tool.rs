@@ -7,7 +7,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::plan::Plan;
 use super::problem::Problem;
 use super::text::web_address;
 use super::verified::Handle;
@@ -75,6 +74,9 @@ pub struct Tool {
     /// Arguments that come from the contact's verified identity, and never from the model.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub bind: BTreeMap<String, Handle>,
+    /// Any customer may use it, with any arguments. A tool with no `bind` and no sign-off must say so.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub public: bool,
     /// Left out, everything but a GET counts as changing something.
     pub changes: Option<bool>,
     /// Only an owner can switch it off.
@@ -117,7 +119,7 @@ impl Tool {
     }
 
     /// Going back, or staying in production, never takes a safeguard off.
-    fn keep_safeguards_of(&mut self, today: &Self) {
+    pub(super) fn keep_safeguards_of(&mut self, today: &Self) {
         if today.changes() && !self.changes() {
             self.changes = today.changes.or(Some(true));
         }
@@ -175,6 +177,11 @@ impl Tool {
             (None, Some(server)) => self.check_remote(server, servers)?,
             _ => return Err(Problem::at("url", "give either a `url`, or the key of an MCP `server`")),
         }
+        let is_made_up = self.url.as_ref().is_some_and(|url| url.starts_with(SAMPLE_SCHEME));
+        if self.bind.is_empty() && !self.needs_sign_off() && !self.public && !is_made_up {
+            let mend = "bind an argument to their verified identity, or mark the tool as `public` if that does no harm";
+            return Err(Problem::at("bind", format!("any customer could use this with another's details; {mend}")));
+        }
         check_headers(self.headers.as_ref())
     }
 
@@ -225,15 +232,6 @@ impl Toolbox {
     /// Whether the tool `key` still goes where `tool` does.
     pub fn has(&self, key: &str, tool: &Tool) -> bool {
         self.tools.get(key).is_some_and(|today| self.target(key, today) == self.target(key, tool))
-    }
-
-    /// `plan`, with each safeguard that its tools have today.
-    pub fn safeguarded(&self, mut plan: Plan) -> Plan {
-        let members = plan.specialists.iter_mut().map(|it| &mut it.member).chain([&mut plan.coordinator]);
-        for (key, tool) in members.flat_map(|member| &mut member.tools) {
-            self.tools.get(key).into_iter().for_each(|today| tool.keep_safeguards_of(today));
-        }
-        plan
     }
 
     /// Each tool's and each server's, by a name of its own.

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde_json::Value;
+
 use super::above::Errand;
 use super::catalog::Workspace;
 use super::live::News;
@@ -23,7 +25,8 @@ use crate::store::{self, Conn, Result};
 /// The token ceiling shortens history well before this.
 const MOST_MESSAGES: usize = 200;
 const PREVIOUS_MESSAGES: usize = 6;
-const MAIL_PERIOD: Duration = Duration::from_secs(60 * 60);
+const FOR_A_COLLEAGUE: &str = "A colleague will send the reply as their own, so don't hand off.";
+const MAIL_PERIOD: Duration = Duration::from_hours(1);
 
 /// All that a turn needs, so that it can start without another query.
 pub struct Claimed {
@@ -137,12 +140,17 @@ pub fn begin(
 pub fn begin_draft(tx: &mut Tx<'_>, conversation: &mut Conversation, plan: (&Responder, PlanId)) -> Result<Claimed> {
     let (workspace, route) = (tx.workspace(conversation)?, Route::of(tx, conversation)?);
     let mut claimed = begin(tx, workspace, conversation, route, plan)?;
-    let Case { history, unanswered, .. } = &mut claimed.case;
+    let Case { history, unanswered, setting, .. } = &mut claimed.case;
+    setting.push(FOR_A_COLLEAGUE.to_owned());
     if unanswered.is_empty() {
-        history.truncate(history.iter().rposition(|it| it.author == Author::Contact).map_or(0, |last| last + 1));
+        let later = history.split_off(history.iter().rposition(|it| it.author == Author::Contact).map_or(0, |last| last + 1));
+        let sent = later.iter().filter(|it| it.author == Author::Person);
+        setting.extend(
+            sent.map(|it| format!("After the customer's last message, that colleague wrote: {}", Value::from(it.text.as_str()))),
+        );
         *unanswered = history.split_off(history.iter().rposition(|it| it.author != Author::Contact).map_or(0, |last| last + 1));
     }
-    claimed.case.is_handed_off = true;
+    claimed.case.is_handed_off = false;
     Ok(Claimed { is_asked: true, limited_until: None, ..claimed })
 }
 

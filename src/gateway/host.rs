@@ -10,7 +10,7 @@ use url::Url;
 use super::Gateway;
 use crate::domain::clock::Clock;
 use crate::domain::id::ChannelId;
-use crate::domain::limits::TrafficLimits;
+use crate::domain::traffic::TrafficLimits;
 use crate::domain::vault::Vault;
 use crate::net::Net;
 use crate::store::{self, Store};

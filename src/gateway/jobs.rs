@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::slots::Ticket;
-use super::{Gateway, Tx, embedding, erasure, follow_up, import, mail, media, replay, review, room, schedule, webhook};
+use super::{Gateway, Tx, embedding, erasure, follow_up, import, intake, mail, media, replay, review, room, schedule, webhook};
 use crate::domain::clock::Timestamp;
 use crate::domain::id::{JobId, WorkspaceId};
 use crate::domain::job::Task;
@@ -16,11 +16,13 @@ const JOBS_AT_ONCE: usize = 32;
 /// With the waits between them, they span about a day.
 const MOST_ATTEMPTS: i64 = 32;
 const FIRST_WAIT: Duration = Duration::from_secs(5);
-const LONGEST_WAIT: Duration = Duration::from_secs(60 * 60);
+const LONGEST_WAIT: Duration = Duration::from_hours(1);
 
 pub enum Finish {
     Done,
     TryAgain,
+    /// No sooner than this.
+    TryAfter(Duration),
 }
 
 /// It starts as soon as the transaction of its cause commits, if there is room.
@@ -76,6 +78,7 @@ async fn run(gateway: Arc<Gateway>, job: Job, _ticket: Ticket) {
     let Some(finish) = finish else { return };
     let finish = finish.inspect_err(|error| tracing::warn!(job = %job.id, %error, "a job failed"));
     let wait = (FIRST_WAIT * (1 << (job.attempts - 1).clamp(0, 10))).min(LONGEST_WAIT);
+    let wait = if let Ok(Finish::TryAfter(least)) = finish { least.clamp(wait, LONGEST_WAIT) } else { wait };
     let again_at = (!matches!(finish, Ok(Finish::Done))).then(|| gateway.clock.now() + wait);
     if let Err(error) = gateway.store.write(move |c| store::job::end(c, &job, again_at)).await {
         tracing::warn!(%error, "the end of a job could not be stored");
@@ -90,6 +93,7 @@ async fn work(gateway: &Arc<Gateway>, job: &Job) -> Result<Finish> {
         Task::FollowUp(conversation, seq) => follow_up::send(gateway, job.workspace_id, conversation, seq).await,
         Task::Letter(sealed) => mail::send_letter(gateway, job.workspace_id, job.id, &sealed).await,
         Task::Import(id) => import::run(gateway, job.workspace_id, id).await,
+        Task::Name(id) => intake::name::look_up(gateway, id).await,
         Task::Embed => embedding::run(gateway, job.workspace_id).await,
         Task::RunReview(id) => review::run_as_job(gateway, job.workspace_id, id).await,
         Task::ExpireReview(id) => review::expire(gateway, job.workspace_id, id).await,

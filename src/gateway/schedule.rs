@@ -114,7 +114,8 @@ fn speak(
     run: &ScheduleRun,
     text: String,
 ) -> Result<Result<String, String>> {
-    let venue = schedule.room.as_ref().and_then(|key| tx.gateway.catalog.get(workspace)?.setup.venue(key));
+    let known = tx.gateway.catalog.get(workspace);
+    let venue = known.map(|it| room::venue(tx.c, &it, schedule.room.as_ref())).transpose()?.flatten();
     let Some(venue) = venue else { return Ok(Err("Its room is gone.".to_owned())) };
     let mut room = room::open(tx, workspace, &venue)?;
     if schedule.as_message && room.floor.queue.len() >= MOST_QUEUED {

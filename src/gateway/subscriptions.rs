@@ -18,7 +18,7 @@ const FIRST_WAIT: Duration = Duration::from_secs(1);
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
 /// Mail providers lock an account after many failed logins.
 const WAIT_AFTER_REFUSAL: Duration = Duration::from_secs(120);
-const RENEW_EVERY: Duration = Duration::from_secs(60 * 60);
+const RENEW_EVERY: Duration = Duration::from_hours(1);
 /// For a server that answers an empty poll at once.
 const SHORTEST_EMPTY_POLL: Duration = Duration::from_millis(250);
 

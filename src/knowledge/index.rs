@@ -19,8 +19,9 @@ use crate::domain::text::{clip, clip_middle};
 const WRITER_BYTES: usize = 200_000_000;
 const QUERY_BYTES: usize = 2_000;
 const MOST_QUERY_TERMS: usize = 32;
-/// A passage has one entry per title, so many entries may stand for few passages.
+/// A passage has one entry per title, so many entries may stand for few passages. Then more are ranked.
 const ENTRIES_RANKED: usize = 40;
+const MOST_ENTRIES_RANKED: usize = 640;
 const TITLE_WEIGHT: f32 = 2.5;
 const HINT_WEIGHT: f32 = 0.1;
 /// Enough to pass a copy of what was corrected, and too little to take a neighbouring question.
@@ -143,22 +144,38 @@ impl Index {
 
     /// The best passages by their words, of one agent or of all.
     pub fn search(&self, question: &str, owner: Option<&str>, most: usize) -> Vec<Hit<'_>> {
-        let terms = self.words.terms(&clip_middle(question, QUERY_BYTES));
-        let ranked = self.rank(&terms).inspect_err(|error| tracing::error!(%error, "a knowledge search failed"));
+        let (terms, asked) = (self.words.terms(&clip_middle(question, QUERY_BYTES)), self.key_terms(question));
+        let mut entries = ENTRIES_RANKED;
+        loop {
+            let ranked = self
+                .rank(&terms, entries)
+                .inspect_err(|error| tracing::error!(%error, "a knowledge search failed"))
+                .unwrap_or_default();
+            let (is_all, hits) =
+                (ranked.len() < entries || entries >= MOST_ENTRIES_RANKED, self.best(ranked, &terms, owner, most));
+            if is_all || hits.len() == most {
+                return hits.into_iter().map(|hit| Hit { is_close: self.answers(&hit, &asked), ..hit }).collect();
+            }
+            entries *= 4;
+        }
+    }
+
+    /// Each passage once.
+    fn best(&self, ranked: Vec<(f32, u64)>, terms: &[String], owner: Option<&str>, most: usize) -> Vec<Hit<'_>> {
         let weigh = |(score, entry): (f32, u64)| {
             let (passage, title) = *self.entries.get(usize::try_from(entry).ok()?)?;
             let (hit, (_, hint)) = (self.hit(passage, title)?, self.stocks.get(self.passages.get(passage)?.0)?);
             let score = hint.iter().filter(|term| terms.contains(term)).fold(score, |sum, _| sum + score * HINT_WEIGHT);
             Some((if hit.shelf.corrects.is_some() { score * CORRECTION_WEIGHT } else { score }, hit))
         };
-        let mut ranked: Vec<_> = ranked.unwrap_or_default().into_iter().filter_map(weigh).collect();
+        let mut ranked: Vec<_> = ranked.into_iter().filter_map(weigh).collect();
         ranked.sort_by(|(one, _), (other, _)| other.total_cmp(one));
-        let (asked, mut seen) = (self.key_terms(question), HashSet::new());
+        let mut seen = HashSet::new();
         let hits = ranked
             .into_iter()
             .map(|(_, hit)| hit)
             .filter(|hit| owner.is_none_or(|it| it == hit.owner) && seen.insert(hit.number));
-        hits.take(most).map(|hit| Hit { is_close: self.answers(&hit, &asked), ..hit }).collect()
+        hits.take(most).collect()
     }
 
     /// Fuses the ranks by words and by meaning. Words that are shared by chance, as between two languages, count for little.
@@ -190,7 +207,7 @@ impl Index {
     }
 
     /// A flat union lets tantivy skip what can't reach the top. Of a long question, the rarest terms count.
-    fn rank(&self, terms: &[String]) -> tantivy::Result<Vec<(f32, u64)>> {
+    fn rank(&self, terms: &[String], entries: usize) -> tantivy::Result<Vec<(f32, u64)>> {
         let mut found = Vec::new();
         for (field, weight) in self.fields.into_iter().zip([TITLE_WEIGHT, 1.0]) {
             for term in terms.iter().map(|text| Term::from_field_text(field, text)) {
@@ -202,7 +219,7 @@ impl Index {
             Box::new(BoostQuery::new(Box::new(TermQuery::new(term, IndexRecordOption::WithFreqs)), weight))
         };
         let query = BooleanQuery::union(found.into_iter().take(MOST_QUERY_TERMS).map(query).collect());
-        let top = self.searcher.search(&query, &TopDocs::with_limit(ENTRIES_RANKED).order_by_score())?;
+        let top = self.searcher.search(&query, &TopDocs::with_limit(entries).order_by_score())?;
         let columns = self.searcher.segment_readers().iter().map(|segment| segment.fast_fields().u64("entry"));
         let columns = columns.collect::<tantivy::Result<Vec<_>>>()?;
         let entry = |at: tantivy::DocAddress| columns.get(usize::try_from(at.segment_ord).ok()?)?.first(at.doc_id);

@@ -12,8 +12,8 @@ macro_rules! pages {
 }
 
 const PAGES: &[(&str, &str)] = pages!(
-    "api" "backups" "console" "https" "inbox" "install" "knowledge" "people" "performance" "releases" "reliability" "rooms" "running"
-    "schedules" "slack" "tickets" "tools" "turns" "usage" "workspace"
+    "api" "backups" "console" "https" "inbox" "install" "knowledge" "moving" "people" "performance" "releases" "reliability" "rooms" "running"
+    "schedules" "slack" "tickets" "tools" "turns" "upgrading" "usage" "workspace"
     "channels/email" "channels/instagram" "channels/messenger" "channels/telegram" "channels/web" "channels/whatsapp"
 );
 

@@ -18,18 +18,28 @@ static NOT_PUBLIC: LazyLock<Vec<IpNet>> = LazyLock::new(|| {
 type Addresses = Box<dyn Iterator<Item = SocketAddr> + Send>;
 
 #[derive(Debug, Clone, thiserror::Error)]
-#[error("{0} is a private address; the operator can allow it with SOTTO_ALLOW_NETWORKS")]
-pub struct Blocked(IpAddr);
+pub enum Blocked {
+    #[error("{0} is a private address; the operator can allow it with SOTTO_ALLOW_NETWORKS")]
+    Private(IpAddr),
+    #[error("{0} is a public address, and http:// would show keys and messages to anyone on the way; use https://")]
+    Unencrypted(IpAddr),
+}
 
 /// Checks addresses where they are dialled, so that a name can't change between check and connection.
 #[derive(Clone)]
 pub(super) struct Guard {
     allowed: Arc<[IpNet]>,
+    admits_public: bool,
 }
 
 impl Guard {
     pub(super) fn new(allowed: &[IpNet]) -> Self {
-        Self { allowed: allowed.into() }
+        Self { allowed: allowed.into(), admits_public: true }
+    }
+
+    /// For requests without TLS.
+    pub(super) fn only_private(&self) -> Self {
+        Self { admits_public: false, ..self.clone() }
     }
 
     /// An address written into a URL never reaches the resolver.
@@ -51,7 +61,12 @@ impl Guard {
             IpAddr::V4(_) => address,
         };
         let within = |ranges: &[IpNet]| ranges.iter().any(|range| range.contains(&address));
-        if within(&NOT_PUBLIC) && !within(&self.allowed) { Err(Blocked(address)) } else { Ok(()) }
+        match within(&NOT_PUBLIC) {
+            _ if within(&self.allowed) => Ok(()),
+            true => Err(Blocked::Private(address)),
+            false if self.admits_public => Ok(()),
+            false => Err(Blocked::Unencrypted(address)),
+        }
     }
 
     pub(super) fn is_public(address: IpAddr) -> bool {
@@ -62,7 +77,12 @@ impl Guard {
         let found = tokio::net::lookup_host((host, port)).await?;
         let (open, closed): (Vec<_>, Vec<_>) = found.partition(|socket| self.check(socket.ip()).is_ok());
         match closed.first() {
-            Some(socket) if open.is_empty() => Err(Blocked(socket.ip()).into()),
+            Some(socket)
+                if open.is_empty()
+                    && let Err(blocked) = self.check(socket.ip()) =>
+            {
+                Err(blocked.into())
+            }
             _ => Ok(Box::new(open.into_iter())),
         }
     }
@@ -95,6 +115,13 @@ mod tests {
         for host in hosts.split_whitespace() {
             assert!(!passes(&[], host), "{host}");
         }
+    }
+
+    #[test]
+    fn without_tls_only_allowed_addresses_pass() {
+        let guard = Guard::new(&["10.1.0.0/16".parse().unwrap()]).only_private();
+        let passes = |host: &str| guard.check(host.parse().unwrap()).is_ok();
+        assert_eq!(["10.1.2.3", "10.2.0.1", "93.184.215.14"].map(passes), [true, false, false]);
     }
 
     #[test]

@@ -4,11 +4,14 @@ mod guard;
 mod mailer;
 pub mod oidc;
 
+use std::net::IpAddr;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use channels::{Peer, SendError};
+use encoding_rs::Encoding;
 use ipnet::IpNet;
+use reqwest::header::HeaderMap;
 use rustls::ClientConfig;
 use rustls_platform_verifier::BuilderVerifierExt;
 use url::{Origin, Url};
@@ -34,6 +37,8 @@ pub struct Net {
     guarded: reqwest::Client,
     for_providers: reqwest::Client,
     for_teloxide: reqwest012::Client,
+    /// For `http://`, which reaches no public address.
+    plain: (reqwest::Client, reqwest012::Client),
     /// Providers that the operator named in the environment, and the client that may reach them anywhere.
     trusted: (Vec<Origin>, reqwest::Client),
 }
@@ -61,6 +66,10 @@ impl Net {
             client.http2_keep_alive_interval(PING_EVERY).http2_keep_alive_while_idle(true)
         };
         Ok(Self {
+            plain: (
+                client!(reqwest, tls.clone()).dns_resolver(guard.only_private()).build()?,
+                client!(reqwest012, tls.clone()).dns_resolver2(guard.only_private()).timeout(PLATFORM_TIMEOUT).build()?,
+            ),
             for_providers: warm().dns_resolver(guard.clone()).build()?,
             guarded: client!(reqwest, with_http2.clone()).dns_resolver(guard.clone()).build()?,
             for_teloxide: client!(reqwest012, tls.clone()).dns_resolver2(guard.clone()).timeout(PLATFORM_TIMEOUT).build()?,
@@ -76,7 +85,7 @@ impl Net {
         if origins.contains(&url.origin()) {
             return Ok(trusted.clone());
         }
-        self.guard.check_literal(url).map(|()| self.for_providers.clone())
+        self.choose(url, &self.for_providers, &self.plain.0)
     }
 
     /// For addresses that come from the operator alone.
@@ -85,14 +94,24 @@ impl Net {
     }
 
     pub fn guarded_client(&self, url: &Url) -> Result<reqwest::Client, Blocked> {
+        self.choose(url, &self.guarded, &self.plain.0)
+    }
+
+    /// For reading what anyone may read, also without TLS.
+    pub fn crawling_client(&self, url: &Url) -> Result<reqwest::Client, Blocked> {
         self.guard.check_literal(url).map(|()| self.guarded.clone())
     }
 
     pub fn teloxide_client(&self, url: &Url) -> Result<reqwest012::Client, Blocked> {
-        self.guard.check_literal(url).map(|()| self.for_teloxide.clone())
+        self.choose(url, &self.for_teloxide, &self.plain.1)
     }
 
-    /// For mail servers, which are dialled by address.
+    fn choose<C: Clone>(&self, url: &Url, secure: &C, plain: &C) -> Result<C, Blocked> {
+        let (guard, client) = if url.scheme() == "https" { (&self.guard, secure) } else { (&self.guard.only_private(), plain) };
+        guard.check_literal(url).map(|()| client.clone())
+    }
+
+    /// For mail servers and Slack's socket, which are dialled by address.
     pub async fn resolve(&self, name: &str, port: u16) -> Result<Peer, SendError> {
         let addresses: Vec<_> = match self.guard.clone().lookup(name.to_owned(), port).await {
             Ok(addresses) => addresses.collect(),
@@ -116,6 +135,11 @@ pub async fn read_body(response: &mut reqwest::Response, most: usize) -> reqwest
     Ok((body, true))
 }
 
+/// The character set that a `Content-Type` in lower case names.
+pub fn charset_in(content_type: &str) -> Option<&'static Encoding> {
+    Encoding::for_label(content_type.split_once("charset=")?.1.trim_matches('"').as_bytes())
+}
+
 /// What lies at the bottom of an error. Unlike the error's own words, it does not quote the address.
 pub fn cause<'a>(error: &'a (dyn std::error::Error + 'static)) -> &'a (dyn std::error::Error + 'static) {
     std::iter::successors(error.source(), |error| error.source()).last().unwrap_or(error)
@@ -135,4 +159,20 @@ pub fn tls_with_roots(roots: Vec<rustls::pki_types::CertificateDer<'static>>) ->
 fn tls_builder() -> Result<rustls::ConfigBuilder<ClientConfig, rustls::WantsVerifier>, rustls::Error> {
     ClientConfig::builder_with_provider(Arc::new(rustls::crypto::aws_lc_rs::default_provider()))
         .with_safe_default_protocol_versions()
+}
+
+/// Whether it names this machine, so that nobody can listen on the way.
+pub fn is_loopback(url: &Url) -> bool {
+    let is_own =
+        |host: &str| host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
+    url.host_str().is_none_or(is_own)
+}
+
+/// How long a server asks us to wait.
+pub fn named_wait(headers: &HeaderMap) -> Option<Duration> {
+    let header = |name| headers.get(name)?.to_str().ok().map(str::trim);
+    let number = |name, per_second: f64| Duration::try_from_secs_f64(header(name)?.parse::<f64>().ok()? / per_second).ok();
+    let date =
+        || Some(httpdate::parse_http_date(header("retry-after")?).ok()?.duration_since(SystemTime::now()).unwrap_or_default());
+    number("retry-after-ms", 1000.0).or_else(|| number("retry-after", 1.0)).or_else(date)
 }

@@ -12,6 +12,7 @@ use openidconnect::{
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+const MOST_ANSWER_BYTES: usize = 1 << 20;
 const TIMEOUT: Duration = Duration::from_secs(10);
 
 type Client = CoreClient<EndpointSet, EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointMaybeSet, EndpointMaybeSet>;
@@ -86,10 +87,10 @@ impl Oidc {
     async fn call(&self, request: HttpRequest) -> reqwest::Result<HttpResponse> {
         let mut request = reqwest::Request::try_from(request)?;
         *request.timeout_mut() = Some(TIMEOUT);
-        let answer = self.http.execute(request).await?;
+        let mut answer = self.http.execute(request).await?;
         let mut response = HttpResponse::default();
         (*response.status_mut(), *response.headers_mut()) = (answer.status(), answer.headers().clone());
-        *response.body_mut() = answer.bytes().await?.into();
+        *response.body_mut() = super::read_body(&mut answer, MOST_ANSWER_BYTES).await?.0;
         Ok(response)
     }
 }

@@ -78,7 +78,7 @@ impl Provider for Breaker {
         let result = self.inner.complete(request).await;
         attempt.start = None;
         match result {
-            Err(Failure::Passing { .. } | Failure::Lost(_) | Failure::OutOfMoney(_)) => self.count_failure(request.model),
+            Err(Failure::Passing { .. } | Failure::Lost(_)) => self.count_failure(request.model),
             _ => drop(self.streaks.lock().remove(request.model)),
         }
         result

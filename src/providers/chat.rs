@@ -1,7 +1,6 @@
 //! Chat Completions: OpenAI's older API, and the many servers that copy it.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
@@ -137,11 +136,12 @@ impl Chat {
 impl Provider for Chat {
     async fn complete(&self, request: &Request<'_>) -> Result<Completion, Failure> {
         let newer_limit_name = self.newer_limit_name.load(Ordering::Relaxed);
+        let other_name = if newer_limit_name { "max_tokens" } else { "max_completion_tokens" };
         match self.endpoint.post(&self.body(request, newer_limit_name)?).await {
             Ok(body) => self.read(&body, request.messages),
-            Err(Failure::Rejected(detail)) if detail.contains("max_completion_tokens") && detail.contains("max_tokens") => {
+            Err(Failure::Rejected(detail)) if detail.contains(other_name) => {
                 self.newer_limit_name.store(!newer_limit_name, Ordering::Relaxed);
-                Err(Failure::Passing { wait: Some(Duration::ZERO), detail })
+                Err(Failure::Misnamed(detail))
             }
             Err(failure) => Err(failure),
         }

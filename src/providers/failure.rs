@@ -1,11 +1,12 @@
 //! A provider's errors, sorted by what can be done about them.
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 
 use crate::domain::text::clip;
+use crate::net::named_wait;
 
 const DETAIL_BYTES: usize = 500;
 const OUT_OF_MONEY: &[&str] =
@@ -34,6 +35,12 @@ pub enum Failure {
     /// No other model is asked in its place.
     #[error("the provider's content filter refused the request")]
     Filtered,
+    /// A turn that resumed has another opening than the one that the model's reasoning was signed for.
+    #[error("the model's earlier reasoning no longer fits the conversation")]
+    StaleReasoning,
+    /// The request had a field's other name, and nothing is wrong with the model.
+    #[error("{0}")]
+    Misnamed(String),
     /// Asking again would not help.
     #[error("{0}")]
     Rejected(String),
@@ -51,6 +58,8 @@ impl Failure {
             413 => Self::TooLong(detail),
             400 | 422 | 500 if says(TOO_LONG) => Self::TooLong(detail),
             400 if says(&["\"content_filter\""]) => Self::Filtered,
+            403 if says(&["flagged_input", "moderation"]) => Self::Filtered,
+            400 if says(&["bound to a different conversation"]) => Self::StaleReasoning,
             400 if says(&["tool_use_failed"]) => Self::Lost("the provider could not read the model's tool call".to_owned()),
             408 | 409 | 429 | 500 | 502..=599 if may_retry => {
                 Self::Passing { wait: named_wait(headers).or_else(|| retry_delay(body)), detail }
@@ -62,7 +71,10 @@ impl Failure {
     /// Some servers report a failure inside a 200, after the model has started.
     pub(super) fn from_embedded(error: &Value) -> Self {
         let code = error.get("code").and_then(Value::as_u64).and_then(|code| code.try_into().ok());
-        match Self::from_answer(code.unwrap_or(502), &HeaderMap::new(), &error.to_string()) {
+        match Self::from_answer(code.unwrap_or(400), &HeaderMap::new(), &error.to_string()) {
+            Self::Rejected(_) if code.is_none() => {
+                Self::Lost(format!("the model failed part-way: {}", clip(&message(&error.to_string()), DETAIL_BYTES)))
+            }
             Self::Passing { detail, .. } => Self::Lost(detail),
             other => other,
         }
@@ -76,17 +88,14 @@ fn message(body: &str) -> String {
     found.unwrap_or(body).trim().to_owned()
 }
 
-fn named_wait(headers: &HeaderMap) -> Option<Duration> {
-    let header = |name| headers.get(name)?.to_str().ok().map(str::trim);
-    let number = |name, per_second: f64| Duration::try_from_secs_f64(header(name)?.parse::<f64>().ok()? / per_second).ok();
-    let date =
-        || Some(httpdate::parse_http_date(header("retry-after")?).ok()?.duration_since(SystemTime::now()).unwrap_or_default());
-    number("retry-after-ms", 1000.0).or_else(|| number("retry-after", 1.0)).or_else(date)
-}
-
 /// Gemini names its wait in the body, as `"36s"`.
 fn retry_delay(body: &str) -> Option<Duration> {
     let parsed: Value = serde_json::from_str(body).ok()?;
-    let delay = parsed.pointer("/error/details")?.as_array()?.iter().find_map(|detail| detail.get("retryDelay")?.as_str())?;
+    let delay = parsed
+        .pointer("/error/details")
+        .or(parsed.pointer("/0/error/details"))?
+        .as_array()?
+        .iter()
+        .find_map(|detail| detail.get("retryDelay")?.as_str())?;
     Duration::try_from_secs_f64(delay.strip_suffix('s')?.parse().ok()?).ok()
 }

@@ -126,7 +126,9 @@ impl Provider for Gemini {
             None | Some("STOP") => Stop::Finished,
             Some("MAX_TOKENS") => Stop::CutOff,
             Some("SAFETY" | "PROHIBITED_CONTENT" | "BLOCKLIST" | "SPII" | "RECITATION") => Stop::Refused,
-            // Such as `MALFORMED_FUNCTION_CALL`. Whatever text came is not whole.
+            // An empty answer is asked for once more.
+            Some("MALFORMED_FUNCTION_CALL") => return Ok(Completion { usage, ..Completion::default() }),
+            // Whatever text came is not whole.
             Some(_) => return Err(Failure::Lost("the model failed part-way".to_owned())),
         };
         let parts = content.and_then(|content| content.parts).map_or("[]", RawValue::get);

@@ -12,6 +12,8 @@ use crate::net::Net;
 const TIMEOUT: Duration = Duration::from_secs(5);
 /// The most that either of those that page allows.
 const PAGE: usize = 1_000;
+/// A router describes each of hundreds of models.
+const MOST_BYTES: usize = 16 << 20;
 
 #[derive(Deserialize)]
 struct List {
@@ -30,7 +32,8 @@ struct GeminiEntry {
 }
 
 pub async fn list_models(settings: &Provider, net: &Net) -> Result<Vec<String>, Failure> {
-    let endpoint = Endpoint::new(settings, "models", net);
+    let mut endpoint = Endpoint::new(settings, "models", net);
+    endpoint.most_bytes = MOST_BYTES;
     let (client, url) = endpoint.route()?;
     let request = match settings.kind {
         Dialect::Anthropic => client.get(url).query(&[("limit", PAGE)]),

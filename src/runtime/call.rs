@@ -31,8 +31,8 @@ pub(super) enum Miss {
     /// Call again at this time.
     Retry(Instant),
     TooLong,
-    /// Call again with a new opening: the second model can't take the first one's reasoning.
-    Switched,
+    /// Call again with a new opening, since the reasoning so far can't be sent back: as to the second model.
+    Reopen,
     Final(Option<Limit>),
 }
 
@@ -76,7 +76,7 @@ impl<'a> Caller<'a> {
         hold.spend(tokens);
         let (error, result) = match result {
             None => {
-                let miss = if self.switch() { Miss::Switched } else { Miss::Final(Some(Limit::Time)) };
+                let miss = if self.switch() { Miss::Reopen } else { Miss::Final(Some(Limit::Time)) };
                 (Some("the model did not answer in time".to_owned()), Err(miss))
             }
             Some(Err(failure)) => (Some(storable(failure.to_string())), Err(self.judge(&failure))),
@@ -103,7 +103,9 @@ impl<'a> Caller<'a> {
         let named_wait = match failure {
             Failure::TooLong(_) => return Miss::TooLong,
             Failure::Filtered => return Miss::Final(None),
-            _ if self.switch() => return Miss::Switched,
+            Failure::StaleReasoning => return Miss::Reopen,
+            Failure::Misnamed(_) if self.failures < RETRIES => Some(Duration::ZERO),
+            _ if self.switch() => return Miss::Reopen,
             Failure::Passing { wait, .. } if self.failures < RETRIES => *wait,
             Failure::Lost(_) if self.failures < RETRIES => None,
             _ => return Miss::Final(None),

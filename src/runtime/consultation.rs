@@ -80,7 +80,7 @@ pub(super) async fn consult(
                 retry_at = at;
                 (None, None, true)
             }
-            Err(miss @ (Miss::TooLong | Miss::Switched)) => {
+            Err(miss @ (Miss::TooLong | Miss::Reopen)) => {
                 if matches!(miss, Miss::TooLong) {
                     spare = spare.min(transcript.bytes().saturating_sub(least)) / 2;
                 }

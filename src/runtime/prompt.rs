@@ -180,7 +180,9 @@ pub(super) fn passage(hit: &Hit<'_>) -> String {
     let correction = if hit.shelf.corrects.is_some() { " (a correction, which overrides the rest)" } else { "" };
     let internal = if hit.shelf.internal { " (internal: go by it, and don't quote it)" } else { "" };
     let link = hit.link().map(|url| format!("\nLink for the customer: {url}")).unwrap_or_default();
-    format!("\n\n## {}{correction}{internal}\n{}{link}", hit.title, hit.text())
+    // A heading such as "Cost" says little without those above it.
+    let title = Some(hit.passage.title()).filter(|whole| whole.ends_with(hit.title)).unwrap_or(hit.title);
+    format!("\n\n## {title}{correction}{internal}\n{}{link}", hit.text())
 }
 
 fn add_passages(system: &mut String, hits: &[Hit<'_>], free: &mut usize) -> Vec<Citation> {

@@ -344,7 +344,7 @@ impl<'a> Turn<'a> {
                 self.record(step).await?;
             }
             Miss::Final(limit) => return Ok(Break(self.fall_back(limit, step.error.clone().unwrap_or_default(), Some(step)))),
-            Miss::Switched => {
+            Miss::Reopen => {
                 self.transcript = None;
                 self.record(step).await?;
             }

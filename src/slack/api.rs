@@ -13,7 +13,7 @@ use crate::domain::clock::Clock;
 use crate::domain::setup::Setup;
 use crate::domain::slack::SlackApp;
 use crate::gateway::Gateway;
-use crate::net::{Net, cause, read_body};
+use crate::net::{Net, cause, named_wait, read_body};
 
 const USUAL_BASE: &str = "https://slack.com";
 const TIMEOUT: Duration = Duration::from_secs(20);
@@ -109,9 +109,9 @@ async fn send(request: RequestBuilder) -> Result<(Value, String), SendError> {
     };
     let mut response = request.send().await.map_err(lost)?;
     let header = |name: &str| response.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default().to_owned();
-    let (status, scopes, wait) = (response.status(), header("x-oauth-scopes"), header("retry-after").parse().unwrap_or(1));
+    let (status, scopes, wait) = (response.status(), header("x-oauth-scopes"), named_wait(response.headers()));
     if !status.is_success() {
-        let after = (status == StatusCode::TOO_MANY_REQUESTS).then(|| Duration::from_secs(wait));
+        let after = (status == StatusCode::TOO_MANY_REQUESTS).then(|| wait.unwrap_or(Duration::from_secs(1)));
         return Err(SendError::Retry { after, reason: format!("Slack answered {status}") });
     }
     let (body, _) = read_body(&mut response, MOST_ANSWER_BYTES).await.map_err(lost)?;

@@ -1,12 +1,12 @@
 //! `/team`: a form in which to pick members and write to them, or with words after it, those words.
 
+use channels::SendError;
 use serde_json::{Value, json};
 
 use super::cards::plain;
 use super::{Link, Result, field, text};
 use crate::actions::room::{self, Saying};
 use crate::actions::{self, Actor};
-use crate::domain::room::RoomKey;
 use crate::domain::room::post::SlackPlace;
 use crate::domain::room::venue::{Speaker, Venue};
 use crate::domain::text::clip;
@@ -48,7 +48,7 @@ pub(super) async fn submit(link: &Link<'_>, payload: &Value) -> Result<()> {
 
 async fn place(link: &Link<'_>, channel: &str, user: &str) -> Result<Option<(Venue, Actor)>> {
     let setup = &link.workspace.setup;
-    let Some(venue) = setup.linked_to(channel).and_then(|team| setup.venue(&RoomKey::Team(team.clone()))) else {
+    let Some(venue) = setup.linked_to(channel).and_then(|team| setup.team_venue(team)) else {
         return Ok(None);
     };
     Ok(link.linked(channel, user).await?.map(|actor| (venue, actor)))
@@ -59,8 +59,21 @@ async fn say(link: &Link<'_>, (channel, user): (&str, &str), actor: &Actor, venu
     if let Err(why) = actions::check_text(link.gateway, &text) {
         return link.settle::<()>(channel, user, Err(why)).await;
     }
-    link.api.check_own(channel).await?;
-    let ts = link.api.post(json!({ "channel": channel, "text": text::escaped(&text), "username": format!("{} (with /team)", actor.asker().called) })).await?;
+    let words =
+        json!({ "channel": channel, "text": text::escaped(&text), "username": format!("{} (with /team)", actor.asker().called) });
+    let ts = match async {
+        link.api.check_own(channel).await?;
+        link.api.post(words).await
+    }
+    .await
+    {
+        // Nothing can be whispered in a channel that the app is not in.
+        Err(SendError::Refused(why)) => {
+            let text = text::escaped(&format!("Your /team message could not be posted ({why}). Is the app in that channel?"));
+            return Ok(link.api.post(json!({ "channel": user, "text": text })).await.map(drop)?);
+        }
+        posted => posted?,
+    };
     let saying = Saying { text, slack: Some(SlackPlace { channel: channel.to_owned(), ts }), ..Saying::default() };
     link.settle(channel, user, room::say(link.gateway, actor, &venue.key.to_string(), saying).await).await
 }

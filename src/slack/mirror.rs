@@ -12,10 +12,12 @@ use crate::domain::review::Review;
 use crate::domain::room::RoomKey;
 use crate::domain::room::floor::Outgoing;
 use crate::domain::room::post::{Extras, Post, SlackPlace};
-use crate::domain::room::venue::Speaker;
+use crate::domain::room::venue::{Speaker, Venue};
 use crate::domain::text::clip;
 use crate::gateway::Gateway;
 use crate::gateway::above::Finish;
+use crate::gateway::catalog::Workspace;
+use crate::gateway::room;
 use crate::store::room::Room;
 use crate::store::{self, Conn};
 
@@ -25,6 +27,7 @@ const STALE_AFTER: Duration = Duration::from_hours(12);
 const NAME_BYTES: usize = 80;
 
 struct Next {
+    venue: Option<Venue>,
     item: Outgoing,
     key: Option<RoomKey>,
     post: Post,
@@ -35,7 +38,7 @@ struct Next {
 
 pub(super) async fn run(link: &Link<'_>, room: ConversationId) -> Result<()> {
     let workspace = link.workspace.id;
-    while let Some(next) = link.gateway.store.read(move |c| load(c, workspace, room)).await? {
+    while let Some(next) = next(link, room).await? {
         let is_stale = link.gateway.clock.now().since(next.post.message.created_at) > STALE_AFTER;
         let (rest, place, fault) = match if is_stale {
             Err(SendError::Refused("it was tried for 12 hours".to_owned()))
@@ -43,8 +46,7 @@ pub(super) async fn run(link: &Link<'_>, room: ConversationId) -> Result<()> {
             send(link, &next).await
         } {
             Ok((rest, place)) => (rest, place, None),
-            Err(SendError::CredentialsDead(why)) => return Err(Fault::Slack(SendError::retry(why))),
-            Err(error @ SendError::Retry { .. }) => return Err(Fault::Slack(error)),
+            Err(error @ (SendError::Retry { .. } | SendError::CredentialsDead(_))) => return Err(Fault::Slack(error)),
             Err(error) => {
                 tracing::warn!(workspace = link.workspace.slug, %error, "a room's message did not reach Slack");
                 (None, None, Some(error.to_string()))
@@ -85,7 +87,13 @@ pub(super) async fn give_up(gateway: &Gateway, workspace: WorkspaceId, id: Conve
     gateway.store.write(clear).await.map(|()| Finish::Done)
 }
 
-fn load(c: &mut Conn, workspace: WorkspaceId, id: ConversationId) -> store::Result<Option<Next>> {
+async fn next(link: &Link<'_>, room: ConversationId) -> store::Result<Option<Next>> {
+    let workspace = link.workspace.clone();
+    link.gateway.store.read(move |c| load(c, &workspace, room)).await
+}
+
+fn load(c: &mut Conn, known: &Workspace, id: ConversationId) -> store::Result<Option<Next>> {
+    let workspace = known.id;
     let Some(Room { key, floor, .. }) = store::room::find(c, workspace, id)? else { return Ok(None) };
     let Some(item @ (Outgoing::Post(seq, _) | Outgoing::Seen(seq) | Outgoing::Done(seq))) = floor.outgoing.front().copied()
     else {
@@ -94,7 +102,7 @@ fn load(c: &mut Conn, workspace: WorkspaceId, id: ConversationId) -> store::Resu
     let Some(post) = store::room::post(c, id, seq)? else { return Ok(None) };
     let first = post.thread.map(|first| store::room::post(c, id, first)).transpose()?.flatten().and_then(|first| first.slack);
     let review = post.extras.review.map(|review| store::review::find(c, workspace, review)).transpose()?.flatten();
-    Ok(Some(Next { item, key, post, first, review }))
+    Ok(Some(Next { venue: room::venue(c, known, key.as_ref())?, item, key, post, first, review }))
 }
 
 /// Returns what is left of it, and where it now stands.
@@ -123,10 +131,10 @@ async fn send(link: &Link<'_>, next: &Next) -> Result<(Option<Outgoing>, Option<
 /// Returns whether more parts follow.
 async fn post(
     link: &Link<'_>,
-    Next { key, post, first, review, .. }: &Next,
+    Next { key, venue, post, first, review, .. }: &Next,
     part: usize,
 ) -> Result<(bool, Option<SlackPlace>), SendError> {
-    let (Post { message, extras, .. }, venue) = (post, key.as_ref().and_then(|key| link.workspace.setup.venue(key)));
+    let Post { message, extras, .. } = post;
     let linked = venue.as_ref().and_then(|venue| venue.slack_channel.clone());
     let channel = if post.thread.is_some() { first.as_ref().map(|first| first.channel.clone()) } else { linked.clone() };
     // A thread in a channel that is no longer linked gets nothing more.

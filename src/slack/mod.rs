@@ -55,6 +55,8 @@ impl above::Slack for Bridge {
             };
         };
         let link = Link { gateway, workspace, api };
+        // A click or a command must not take effect hours later.
+        let outlasts_dead_token = !matches!(&task, SlackTask::Inbound(payload) if field(payload, "/type") != "event_callback");
         let done = match task {
             SlackTask::Inbound(payload) => inbound::handle(&link, &payload).await,
             SlackTask::Mirror(room) => mirror::run(&link, room).await,
@@ -66,7 +68,12 @@ impl above::Slack for Bridge {
             Err(Fault::Store(error)) => Err(error),
             Err(Fault::Slack(error)) => {
                 tracing::warn!(workspace = link.workspace.slug, %error, "a call to Slack failed");
-                Ok(if matches!(error, SendError::Retry { .. }) { Finish::TryAgain } else { Finish::Done })
+                Ok(match error {
+                    SendError::Retry { after: Some(wait), .. } => Finish::TryAfter(wait),
+                    SendError::Retry { .. } => Finish::TryAgain,
+                    SendError::CredentialsDead(_) if outlasts_dead_token => Finish::TryAgain,
+                    _ => Finish::Done,
+                })
             }
         }
     }

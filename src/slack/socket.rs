@@ -54,8 +54,8 @@ async fn keep_open(gateway: Arc<Gateway>, id: WorkspaceId) {
         let since = gateway.clock.instant();
         let ended = async {
             let mut socket = connect(&gateway, &api).await?;
-            let (_, ended) = tokio::join!(catch_up(&gateway, id, &api), listen(&gateway, id, &mut socket));
-            ended.map(|()| socket)
+            let _catching_up = AbortOnDropHandle::new(tokio::spawn(keep_catching_up(gateway.clone(), id)));
+            listen(&gateway, id, &mut socket).await.map(|()| socket)
         };
         let ended = ended.await;
         if gateway.clock.instant() - since > LONGEST_WAIT {
@@ -129,12 +129,26 @@ async fn listen(gateway: &Arc<Gateway>, id: WorkspaceId, socket: &mut Socket) ->
     }
 }
 
+async fn keep_catching_up(gateway: Arc<Gateway>, id: WorkspaceId) {
+    let mut wait = FIRST_WAIT;
+    while let Err(error) = catch_up(&gateway, id).await {
+        tracing::warn!(workspace = %id, %error, "what was said in Slack meanwhile could not be read yet");
+        gateway.clock.sleep(wait).await;
+        wait = (wait * 2).min(LONGEST_WAIT);
+    }
+}
+
 /// Slack may drop what was said while no socket was open. What is stored already is not answered again.
-async fn catch_up(gateway: &Arc<Gateway>, id: WorkspaceId, api: &Api) -> Result<()> {
+async fn catch_up(gateway: &Arc<Gateway>, id: WorkspaceId) -> Result<()> {
     let Some(workspace) = gateway.catalog.get(id) else { return Ok(()) };
+    let Some(api) = &Api::of(gateway, &workspace.setup) else { return Ok(()) };
     let (own, oldest) = (api.identity().await?, gateway.clock.now().minus(CATCH_UP).millis() / 1_000);
     for channel in workspace.setup.open_teams().filter_map(|(_, team)| team.chat.slack_channel.as_ref()) {
-        let said = history(api, channel, &oldest.to_string()).await.unwrap_or_default();
+        let said = match history(api, channel, &oldest.to_string()).await {
+            // The app is not in that channel, or may not read it.
+            Err(SendError::Refused(_)) => continue,
+            said => said?,
+        };
         for mut event in said.into_iter().rev().filter(|it| field(it, "/text").contains(&own.bot_user)) {
             event
                 .as_object_mut()

@@ -35,8 +35,10 @@ pub(super) fn typed(text: &str, bot_user: &str) -> String {
         let (target, label) = inside.split_once('|').unwrap_or((inside, ""));
         plain += &match target.split_at_checked(1) {
             Some(("@", user)) if user == bot_user => String::new(),
+            Some(("!", _)) if label.starts_with('@') => label.to_owned(),
             Some((mark @ ("@" | "#" | "!"), id)) => format!("{mark}{}", if label.is_empty() { id } else { label }),
-            _ if label.is_empty() || target.ends_with(label) => target.trim_start_matches("mailto:").to_owned(),
+            _ if label.is_empty() => target.trim_start_matches("mailto:").to_owned(),
+            _ if matches!(target.strip_suffix(label), Some("" | "http://" | "https://" | "mailto:" | "tel:")) => label.to_owned(),
             _ => format!("{label} ({target})"),
         };
         plain += rest;

@@ -16,10 +16,10 @@ use tokio_postgres::config::SslMode;
 use tokio_postgres::tls::MakeTlsConnect;
 use tokio_postgres::{Client, Socket};
 use tokio_postgres_rustls::MakeRustlsConnect;
-use url::{Host, Url};
+use url::Url;
 
 use super::{Conn, Error, Result};
-use crate::net::{cause, tls, tls_with_roots};
+use crate::net::{cause, is_loopback, tls, tls_with_roots};
 
 /// `synchronous = FULL` is what lets a 200 mean "on disk". `temp_store` keeps savepoints off it.
 /// `secure_delete` leaves no erased text in free pages.
@@ -59,14 +59,10 @@ impl Database {
         let mut url = without(&url, &["sslmode", "sslrootcert"]);
         let mut config: tokio_postgres::Config = url.as_str().parse().context(shape)?;
         url.set_password(None).unwrap_or_default();
-        let is_local = url.host().is_none_or(|host| {
-            host == Host::Domain("localhost")
-                || host.to_string().trim_matches(['[', ']']).parse().is_ok_and(|ip: std::net::IpAddr| ip.is_loopback())
-        });
         config.ssl_mode(match mode.as_deref() {
             Some("disable") => SslMode::Disable,
-            None if is_local && roots.is_none() => SslMode::Disable,
-            None | Some("allow" | "prefer") if roots.is_none() => SslMode::Prefer,
+            None if is_loopback(&url) && roots.is_none() => SslMode::Disable,
+            Some("allow" | "prefer") if roots.is_none() => SslMode::Prefer,
             _ => SslMode::Require,
         });
         if config.get_connect_timeout().is_none() {
@@ -156,8 +152,13 @@ impl Postgres {
         let connecting = tokio::time::timeout(2 * CONNECT_TIMEOUT, self.config.connect(self.tls.clone()));
         connecting.await.ok().ok_or_else(|| Error::Unavailable("it does not answer".to_owned()))?.map_err(|error| {
             let cause = cause(&error).to_string();
-            let mend =
-                if cause.contains("certificate") { "; name its authority's file as `sslrootcert` in the address" } else { "" };
+            let mend = if cause.contains("certificate") {
+                "; name its authority's file as `sslrootcert` in the address"
+            } else if cause.contains("does not support TLS") {
+                "; on a network that you trust, add `sslmode=disable` to the address"
+            } else {
+                ""
+            };
             Error::Unavailable(cause + mend)
         })
     }

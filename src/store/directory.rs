@@ -66,6 +66,12 @@ pub fn with_handle(c: &mut Conn, workspace: WorkspaceId, handle: &str) -> Result
     Ok(with(&format!("+{digits}"))?.or(with(digits)?))
 }
 
+/// Several may share the number.
+pub fn with_number_and_name(c: &mut Conn, workspace: WorkspaceId, number: &str, name: &str) -> Result<Option<Profile>> {
+    let sharing = contacts::table.filter(contacts::workspace_id.eq(workspace)).filter(contacts::phone.eq(number));
+    Ok(q!(c, sharing.filter(contacts::name.eq(name)).order(contacts::id).first(c)).optional()?)
+}
+
 /// Newest first. `text` is part of a name, an address or a number.
 pub fn page(c: &mut Conn, workspace: WorkspaceId, text: &str, before: Option<ContactId>, most: usize) -> Result<Vec<Profile>> {
     let query =

@@ -75,15 +75,33 @@ pub fn waking(c: &mut Conn, now: Timestamp, most: usize) -> Result<Vec<(Workspac
 
 /// Locks some of those whose idle time is over and that are still filed as open.
 pub fn lock_idle(c: &mut Conn, workspace: WorkspaceId, now: Timestamp, most: usize) -> Result<Vec<Conversation>> {
-    let query = conversations.filter(workspace_id.eq(workspace)).filter(queue.eq_any([Queue::Automated, Queue::WithPerson]));
-    let query = query.filter(rank.le(now.minus(IDLE_WHILE_AUTOMATED).millis())).filter(ends_at.le(now));
-    Ok(q!(c, query.limit(big(most)), claimed.load(c))?)
+    lock_oldest(c, workspace, [Queue::Automated, Queue::WithPerson], now.minus(IDLE_WHILE_AUTOMATED), Some(now), most)
 }
 
 /// Locks some of those that ended before `time`, tests too.
 pub fn lock_ended(c: &mut Conn, workspace: WorkspaceId, time: Timestamp, most: usize) -> Result<Vec<Conversation>> {
-    let query = conversations.filter(workspace_id.eq(workspace)).filter(queue.eq_any([Queue::Resolved, Queue::Test]));
-    Ok(q!(c, query.filter(rank.le(time.millis())).limit(big(most)), claimed.load(c))?)
+    lock_oldest(c, workspace, [Queue::Resolved, Queue::Test], time, None, most)
+}
+
+/// One queue at a time and in its index's order, or PostgreSQL reads the whole table.
+fn lock_oldest(
+    c: &mut Conn,
+    workspace: WorkspaceId,
+    queues: [Queue; 2],
+    ranked_by: Timestamp,
+    ended_by: Option<Timestamp>,
+    most: usize,
+) -> Result<Vec<Conversation>> {
+    let mut found = Vec::new();
+    for wanted in queues {
+        let query = conversations.filter(workspace_id.eq(workspace)).filter(queue.eq(wanted)).filter(rank.le(ranked_by.millis()));
+        let query = query.order(rank).limit(big(most - found.len()));
+        found.extend(match ended_by {
+            Some(time) => q!(c, query.filter(ends_at.le(time)), claimed.load::<Conversation>(c))?,
+            None => q!(c, query, claimed.load::<Conversation>(c))?,
+        });
+    }
+    Ok(found)
 }
 
 /// Newest first.

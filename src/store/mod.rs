@@ -36,6 +36,7 @@ pub mod plan;
 mod prepared;
 pub mod preview;
 pub mod rate;
+pub mod removals;
 pub mod replay;
 pub mod review;
 pub mod room;

@@ -7,7 +7,7 @@ use url::Url;
 
 use super::{Answer, Arguments, TIMEOUT};
 use crate::domain::tool::{Method, fill};
-use crate::net::{Net, cause, read_body};
+use crate::net::{Net, cause, charset_in, read_body};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 /// More than a model is given, since JSON shrinks when its white space goes.
@@ -42,14 +42,17 @@ pub(super) async fn call(net: &Net, method: Method, template: &str, headers: Hea
     };
     let exchange = async {
         let mut response = request.headers(headers).timeout(TIMEOUT).send().await?;
-        Ok::<_, reqwest::Error>((response.status(), read_body(&mut response, MOST_BODY_BYTES).await?.0))
+        let kind = response.headers().get(reqwest::header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok());
+        let charset = kind.and_then(|kind| charset_in(&kind.to_lowercase())).unwrap_or(encoding_rs::UTF_8);
+        let (body, _) = read_body(&mut response, MOST_BODY_BYTES).await?;
+        Ok::<_, reqwest::Error>((response.status(), compact(&charset.decode(&body).0)))
     };
     match exchange.await.map_err(reqwest::Error::without_url) {
         Ok((status, body)) if status.is_success() && body.is_empty() => Answer::Done(status.to_string()),
-        Ok((status, body)) if status.is_success() => Answer::Done(text(&body)),
-        Ok((status, body)) if status.is_client_error() => Answer::Failed(format!("{status}: {}", text(&body))),
+        Ok((status, body)) if status.is_success() => Answer::Done(body),
+        Ok((status, body)) if status.is_client_error() => Answer::Failed(format!("{status}: {body}")),
         // After a redirect or a server's error, the work may have been done.
-        Ok((status, body)) => Answer::Unknown(format!("{status}: {}", text(&body))),
+        Ok((status, body)) => Answer::Unknown(format!("{status}: {body}")),
         Err(error) if error.is_connect() => Answer::Failed(format!("No connection: {}", cause(&error))),
         Err(error) => Answer::Unknown(format!("No answer: {}", cause(&error))),
     }
@@ -66,7 +69,6 @@ fn pairs(arguments: &Arguments) -> Vec<(&String, String)> {
 }
 
 /// JSON loses its indentation, and keeps its numbers as they were written.
-fn text(body: &[u8]) -> String {
-    let text = String::from_utf8_lossy(body);
-    if text.starts_with(['{', '[']) { text.lines().map(str::trim).collect::<Vec<_>>().join(" ") } else { text.into_owned() }
+fn compact(text: &str) -> String {
+    if text.starts_with(['{', '[']) { text.lines().map(str::trim).collect::<Vec<_>>().join(" ") } else { text.to_owned() }
 }

@@ -10,7 +10,7 @@ use tokio::time::{Instant, timeout_at};
 
 use super::{Answer, Arguments, TIMEOUT, header_map, scrub};
 use crate::domain::text::clip;
-use crate::domain::tool::Server;
+use crate::domain::tool::{Server, Tool};
 use crate::net::Net;
 
 const MOST_MESSAGE_BYTES: usize = 4 << 20;
@@ -43,16 +43,20 @@ pub async fn list(net: &Net, server: &Server) -> Result<Vec<Offer>, String> {
     Ok(listed.await.map_err(|why: String| clip(&scrub(&why, &secrets), 400).into_owned())?.items.into_iter().map(offer).collect())
 }
 
-pub(super) async fn call(net: &Net, url: &str, headers: HeaderMap, name: &str, arguments: Arguments) -> Answer {
+pub(super) async fn call(net: &Net, url: &str, headers: HeaderMap, (name, tool): (&str, &Tool), arguments: Arguments) -> Answer {
     let deadline = Instant::now() + TIMEOUT;
     let client = match connect(net, url, headers, deadline).await {
         Ok(client) => client,
         Err(why) => return Answer::Failed(why),
     };
+    // The library copies arguments into headers only for a tool that it has seen listed on this connection.
+    if tool.parameters.as_ref().is_some_and(|schema| schema.to_string().contains("x-mcp-header")) {
+        drop(timeout_at(deadline, client.peer().list_all_tools_with_max_pages(MOST_PAGES)).await);
+    }
     let request = CallToolRequestParams::new(name.to_owned()).with_arguments(arguments);
     match timeout_at(deadline, client.call_tool_once(request)).await {
         Ok(Ok(CallToolResponse::Complete(result))) => {
-            let texts: Vec<_> = result.content.iter().filter_map(|block| Some(block.as_text()?.text.as_str())).collect();
+            let texts: Vec<_> = result.content.iter().filter_map(words).collect();
             let structured = result.structured_content.filter(|_| texts.is_empty());
             let text = structured.map_or_else(|| texts.join("\n"), |content| content.to_string());
             let text = if text.is_empty() { "The answer holds no text.".to_owned() } else { text };
@@ -86,4 +90,10 @@ async fn connect(net: &Net, url: &str, headers: HeaderMap, deadline: Instant) ->
 /// Some hosts put a key into the address.
 fn without_address(error: &(dyn std::error::Error + 'static), url: &str) -> String {
     format!("the MCP server failed: {}", crate::net::cause(error)).replace(url, "its address")
+}
+
+/// Of a text, an embedded text or a link.
+fn words(block: &impl serde::Serialize) -> Option<String> {
+    let block = serde_json::to_value(block).ok()?;
+    ["/text", "/resource/text", "/uri"].iter().find_map(|path| block.pointer(path)?.as_str().map(str::to_owned))
 }

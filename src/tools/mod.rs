@@ -105,7 +105,7 @@ impl Prepared {
         let mut answer = match url.strip_prefix(SAMPLE_SCHEME) {
             Some(path) => sample::call(path, &arguments),
             None if self.tool.server.is_some() => {
-                mcp::call(&self.net, url, headers, self.tool.name.as_deref().unwrap_or(&self.key), arguments).await
+                mcp::call(&self.net, url, headers, (self.tool.name.as_deref().unwrap_or(&self.key), &self.tool), arguments).await
             }
             None => http::call(&self.net, self.tool.method.unwrap_or_default(), url, headers, arguments).await,
         };

@@ -34,8 +34,20 @@ async fn handshake(request: HttpRequest) -> HttpResult<HttpResponse> {
 }
 
 async fn receive(request: HttpRequest, payload: Payload, site: Data<Site>) -> HttpResult<HttpResponse> {
-    let (channel, gateway) = (request::channel(&request)?, &site.gateway);
+    let (workspace, gateway) = (request::workspace(&request)?, &site.gateway);
+    let channel = workspace.channels.get(request.match_info().query("channel")).cloned().ok_or_else(HttpError::not_found)?;
     let adapter = adapter(&channel)?;
+    let shares_hook = |other: &&Arc<Channel>| {
+        adapter.capabilities().shares_hook
+            && other.setup.kind == channel.setup.kind
+            && other.id != channel.id
+            && other.setup.active
+    };
+    let others: Vec<_> = workspace.channels.values().filter(shares_hook).cloned().collect();
+    // One that is switched off may still be the address of others.
+    if !channel.setup.active && others.is_empty() {
+        return Err(HttpError::not_found());
+    }
     let most = if channel.is_mail() { gateway.limits.mail_bytes } else { gateway.limits.webhook_bytes };
     if request::header(&request, header::CONTENT_LENGTH).and_then(|length| length.parse().ok()) > Some(most) {
         return Err(HttpError::too_large(most));
@@ -44,21 +56,13 @@ async fn receive(request: HttpRequest, payload: Payload, site: Data<Site>) -> Ht
     let body = tokio::time::timeout(BODY_TIME, read_body(payload, most)).await;
     let (body, _room) = body.ok().ok_or_else(|| HttpError::new(StatusCode::REQUEST_TIMEOUT, "the body came too slowly"))??;
 
-    let workspace = request::workspace(&request)?;
-    let shares_hook = |other: &&Arc<Channel>| {
-        adapter.capabilities().shares_hook
-            && other.setup.kind == channel.setup.kind
-            && other.id != channel.id
-            && other.setup.active
-    };
-    let others: Vec<_> = workspace.channels.values().filter(shares_hook).cloned().collect();
     let deliveries = if body.len() <= SMALL_BODY_BYTES {
         read(channel, others, request.headers(), &body)
     } else {
         let headers = request.headers().clone();
         web::block(move || read(channel, others, &headers, &body)).await.map_err(HttpError::internal)?
     };
-    for (channel, events) in deliveries.map_err(forbidden)? {
+    for (channel, events) in deliveries.map_err(forbidden)?.into_iter().filter(|(it, _)| it.setup.active) {
         intake::receive(gateway, &channel, events, None).await?;
     }
     Ok(HttpResponse::Ok().finish())

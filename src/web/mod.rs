@@ -61,15 +61,21 @@ pub fn routes(config: &mut ServiceConfig, site: Data<Site>) {
     let json_bytes =
         site.gateway.limits.message_characters.saturating_mul(JSON_BYTES_PER_CHARACTER).saturating_add(JSON_FRAME_BYTES);
     // Tokens travel in a header and never in a cookie, so the content type has nothing to guard.
-    let json = JsonConfig::default().limit(json_bytes).content_type(|_| true).content_type_required(false);
+    let json = |bytes| {
+        JsonConfig::default()
+            .limit(bytes)
+            .content_type(|_| true)
+            .content_type_required(false)
+            .error_handler(|error, _| HttpError::from(error).into())
+    };
     config
         .app_data(site)
-        .app_data(json.error_handler(|error, _| HttpError::from(error).into()))
+        .app_data(json(json_bytes.max(FORM_BYTES)))
         .app_data(PathConfig::default().error_handler(|_, _| HttpError::not_found().into()))
         .app_data(QueryConfig::default().error_handler(|error, _| HttpError::bad_request(error).into()))
         .app_data(FormConfig::default().limit(FORM_BYTES))
         .default_service(web::to(console::not_found));
-    let (mut chat, mut others) = (web::scope(chat::PREFIX), Vec::new());
+    let (mut chat, mut others) = (web::scope(chat::PREFIX).app_data(json(json_bytes)), Vec::new());
     for route in table() {
         match route.path.strip_prefix(chat::PREFIX) {
             Some(path) => chat = chat.route(path, route.service),

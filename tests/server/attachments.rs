@@ -124,3 +124,12 @@ async fn a_photo_that_the_customer_deletes_leaves_the_disk() {
     app.whatsapp_gets(&message("revoke", json!({ "original_message_id": sent["id"] }))).await;
     assert!(files(&app.home.path("data/attachments")).is_empty());
 }
+
+#[tokio::test]
+async fn a_transcription_that_fails_in_passing_is_tried_again() {
+    let app = TestApp::on_meta("whatsapp", "").await;
+    app.graph.script("file", [Answer::new(200, "OggS sound")]);
+    app.model.script(TRANSCRIPTIONS, [failure(503, "busy"), Answer::json(200, json!({ "text": "Hello?" }))]);
+    app.whatsapp_gets(&voice_note()).await;
+    assert_eq!(app.heard(), "[Voice note, transcribed:] Hello?");
+}

@@ -141,7 +141,8 @@ async fn a_restore_keeps_a_changed_recovery_key_and_files_that_its_backup_missed
     let old = app.home.run(&["key", "recovery"]).ok();
     let report = app.home.run(&["key", "rotate", "--recovery"]).ok();
     app.home.run(&["restore", "--yes", "--recovery-key", &old]).ok();
-    assert!(report.ends_with(&app.home.run(&["key", "recovery"]).ok()) && !report.contains(&old));
+    let new = app.home.run(&["key", "recovery"]).ok();
+    assert!(new != old && report.contains(&new) && report.ends_with(&old));
     app.restart().await;
     assert_eq!(app.staff.attachment(1, 0).await.bytes, b"kept");
 }
@@ -161,4 +162,20 @@ async fn a_bucket_that_refuses_fails_a_backup_and_does_not_block_a_local_restore
     assert!(app.home.run(&["backup"]).error().contains("s3://store"));
     let restored = app.home.run(&["restore", "--yes"]);
     assert!(restored.stderr.contains("out of reach") && restored.ok().contains("Restored."));
+}
+
+#[tokio::test]
+async fn one_made_by_hand_takes_no_daily_ones_place() {
+    let mut app = TestApp::usual().await;
+    app.stop().await;
+    let folder = app.home.path("data/backups");
+    for year in ["2020", "2021"] {
+        app.home.run(&["backup"]).ok();
+        for file in files(&folder).into_iter().filter(|file| file.to_str().unwrap().contains("by-hand")) {
+            let name = file.file_name().unwrap().to_str().unwrap().replace("by-hand", "daily");
+            std::fs::rename(&file, folder.join(format!("{year}{}", name.split_at(4).1))).unwrap();
+        }
+    }
+    app.home.run(&["backup", "--keep-daily=1", "--keep-weekly=0", "--keep-monthly=0"]).ok();
+    assert_eq!(Vec::from_iter(listed(&app).iter().map(|name| name.ends_with("daily"))), [true, true, false]);
 }

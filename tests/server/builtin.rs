@@ -72,6 +72,9 @@ async fn only_a_plea_for_a_person_hands_off_at_once() {
         ("Can I speak to someone about this?", true),
         ("I want a human, please", true),
         ("agent", true),
+        ("Why can't I talk to a person?", true),
+        ("I live with someone, how do I pay?", false),
+        ("I don't want to talk to a person, how do I pay?", false),
         ("I need a one person tent", false),
         ("Someone stole my kettle", false),
     ] {

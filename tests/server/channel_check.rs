@@ -54,3 +54,12 @@ async fn a_check_finds_a_wrong_app_secret_and_is_not_fooled_by_another_apps_subs
     assert!(check(&app, &["whatsapp"]).stdout.contains("FAULT  `app_secret` is not that of the token's app"));
     assert_eq!(app.graph.calls("subscribe").len(), 1);
 }
+
+#[tokio::test]
+async fn a_check_does_not_take_an_account_away_from_another_workspace() {
+    let app = TestApp::on_meta("whatsapp", "business_account_id = \"5\"").await;
+    let taken = json!({ "data": [{ "override_callback_uri": "https://help.acme.example/hooks/other/whatsapp" }] });
+    app.graph.usually(move |_| Answer::json(200, taken.clone()));
+    assert!(check(&app, &["whatsapp", "--domain=help.acme.example"]).stdout.contains("keep all of its numbers in one workspace"));
+    assert!(app.graph.calls("subscribe").is_empty());
+}

@@ -185,3 +185,12 @@ async fn sending_a_draft_does_not_cover_what_the_customer_wrote_after_it() {
     assert_eq!(app.heard(), "Also cancel my subscription");
     assert_eq!(app.staff.listed("", "reason").await, ["A draft waits to be sent."]);
 }
+
+#[tokio::test]
+async fn a_draft_knows_what_the_person_has_just_replied() {
+    let app = TestApp::usual().await;
+    app.ask("Refund me").await;
+    app.staff.write("We will refund 20 euros", false).await;
+    app.staff.act("draft").await;
+    assert!(app.model.called("front", 2).await[1].mentions("We will refund 20 euros"));
+}

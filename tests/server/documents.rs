@@ -141,7 +141,7 @@ async fn a_row_keeps_what_makes_it_true_and_loses_what_is_hidden() {
         ("a.html", text(spans), "Rates", "|Land|Way|Fee|\n|----|---|---|\n|Peru|Air|8|\n|Peru|Sea|3|"),
         (
             "a.csv",
-            text("Land,Question,Answer\nUS,Shipping fee?,5 dollars\nUK,Shipping fee?,4 pounds"),
+            text("Country,Question,Answer\nUS,Shipping fee?,5 dollars\nUK,Shipping fee?,4 pounds"),
             "Shipping fee in the UK?",
             "4 pounds",
         ),

@@ -157,3 +157,11 @@ async fn each_answer_of_an_smtp_server_has_its_own_outcome() {
         assert_eq!((app.smtp.mails().len(), app.model.all_calls().len()), (copies, 1));
     }
 }
+
+#[tokio::test]
+async fn a_reply_to_a_mail_without_an_id_names_its_own_in_case_a_relay_replaces_that() {
+    let app = TestApp::on_mail("").await;
+    app.gets_mail(format!("From: {CUSTOMER}\r\nTo: help@acme.example\r\nSubject: My order\r\n\r\nHello")).await;
+    let reply = &app.smtp.mails()[0];
+    assert_eq!(reply.headers().get("References").unwrap().raw_value().trim_ascii(), app.last_mail_id().as_bytes());
+}

@@ -59,5 +59,15 @@ async fn a_database_with_a_workspace_gets_no_sample() {
 async fn the_samples_files_are_a_valid_workspace() {
     let report =
         Home::new().await.run(&["apply", concat!(env!("CARGO_MANIFEST_DIR"), "/sample/workspace.toml"), "--approve"]).ok();
-    assert_eq!(report, "Applied the workspace `shop`.\n");
+    assert!(report.starts_with("Applied the workspace `shop`.\nIt is new") && report.lines().count() == 2, "{report}");
+}
+
+#[tokio::test]
+async fn at_a_public_address_the_sample_spends_no_key() {
+    let (server, home) = (model::start(), Home::new().await);
+    let variables =
+        [("OLLAMA_HOST", server.url.as_str()), ("SOTTO_SAMPLE_MODEL", "talker"), ("SOTTO_PUBLIC_URL", "https://help.example")];
+    let _process = home.serve(&variables, true);
+    assert!(home.run(&["ask", "--workspace=shop", "What is your return policy?"]).ok().contains("free within 30 days"));
+    assert!(server.calls("talker").is_empty());
 }

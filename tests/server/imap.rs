@@ -200,7 +200,7 @@ async fn a_mail_that_the_server_cannot_read_holds_up_no_other() {
     server.deliver(&mail(&[], "Damaged"), 0);
     let is_damaged = |path: &std::path::PathBuf| std::fs::read_to_string(path).unwrap().contains("Damaged");
     let damaged = files(&server.path("mail/new")).into_iter().find(is_damaged).unwrap();
-    std::fs::set_permissions(damaged, std::os::unix::fs::PermissionsExt::from_mode(0o000)).unwrap();
+    set_mode(&damaged, 0o000);
     server.deliver(&from(0), 0);
     server.resume().await;
     app.hurry("the mail after it", async || app.smtp.mails().len() == 1).await;
@@ -223,4 +223,25 @@ async fn a_reply_from_the_mailbox_itself_takes_over_and_a_copy_of_our_own_does_n
     eventually("the take-over", async || app.staff.status().await == "with_person").await;
     assert_eq!(column(&app.staff.conversations().await, "status"), ["with_person", "automated"]);
     assert!(app.staff.messages().await.to_string().contains("see to it myself"));
+}
+
+#[tokio::test]
+#[ignore = "needs Dovecot"]
+async fn a_server_that_hands_over_no_mail_for_a_while_loses_none() {
+    let mut server = Dovecot::start(None).await;
+    let app = connect(&server, &file(server.port), &[]).await;
+    server.stop();
+    (0..2).for_each(|number| server.deliver(&from(number), 0));
+    files(&server.path("mail/new")).iter().for_each(|path| set_mode(path, 0o000));
+    server.resume().await;
+    let mut rounds = 0..400;
+    app.hurry("twenty minutes", async || rounds.next().is_none()).await;
+    assert!(app.smtp.mails().is_empty());
+    ["mail/new", "mail/cur"].into_iter().flat_map(|folder| files(&server.path(folder))).for_each(|path| set_mode(&path, 0o644));
+    app.hurry("both replies", async || app.smtp.mails().len() == 2).await;
+    each_answered_once(&app, 2).await;
+}
+
+fn set_mode(path: &std::path::Path, mode: u32) {
+    std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(mode)).unwrap();
 }

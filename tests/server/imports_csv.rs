@@ -26,9 +26,8 @@ async fn contacts_import_alike_however_the_file_was_saved_and_meet_their_message
 async fn a_bad_row_is_named_and_nothing_is_imported() {
     let app = TestApp::usual().await;
     for (what, file, why) in [
-        ("contacts", &b"email\na@b.example\nnot an address"[..], "line 3: this is not a mail address"),
-        ("contacts", b"phone\n+4915123456\n4.91512E+11", "line 3: a spreadsheet has rounded"),
-        ("contacts", b"name,email\nA,a@b.example\nB,", "line 3: give a mail address"),
+        ("contacts", &b"email\na@b.example\nnot an address"[..], "line 3: email: this is not a mail address"),
+        ("contacts", b"phone\n+4915123456\n4.91512E+11", "line 3: phone: a spreadsheet has rounded"),
         ("contacts", b"name,email\nZo\xeb,a@b.example", "not UTF-8"),
         ("contacts", b"name\nA", "no header has"),
         ("saved-replies", b"title,text\nA,One\nA,Two", "line 3: an earlier row"),

@@ -102,3 +102,29 @@ async fn the_audit_log_says_who_changed_or_approved_what_and_holds_no_secret() {
     );
     assert!(!admin.get("audit").await.says("The operator").html.contains("fresh-secret"));
 }
+
+#[tokio::test]
+async fn a_person_is_invited_into_a_team_and_keeps_its_lead_through_a_change_of_role() {
+    let app = TestApp::with_tickets().await;
+    let link = app.home.run(&["person", "invite", "tom@acme.example", "--workspace=acme", "--role=admin", "--team=claims"]).ok();
+    let tom = app.stranger();
+    tom.fill(
+        &format!("/link/{}", link.trim().rsplit('/').next().unwrap()),
+        &[("name", "Tom"), ("password", "a long enough password")],
+    )
+    .await;
+    let place = async |team: &str, fields: &[(&str, &str)]| {
+        tom.submit(&tom.get(&format!("teams/{team}/work")).await, "#place", fields).await
+    };
+    let members = async || column(&app.staff.get("/teams/claims/members").await.ok()["items"], "name");
+    assert_eq!(members().await, ["legal", "Tom"]);
+    place("claims", &[("leads", "true")]).await.says("Saved");
+    place("claims", &[("role", "Appeals")]).await.says("Appeals");
+    assert_eq!(members().await, ["Tom", "legal"]);
+    place("support", &[("leads", "true")]).await.says("The team is live on web");
+
+    tom.fill("teams/claims/work", &[("identifier", "LAW"), ("default", "true")]).await.says("This is the default team");
+    let key = app.ticket(json!({})).await;
+    tom.submit(&tom.get(&format!("tickets/{key}/edit")).await, "form.sheet", &[]).await;
+    assert_eq!((key.as_str(), app.tickets("").await.len()), ("LAW-1", 0));
+}

@@ -49,10 +49,11 @@ async fn a_long_reply_is_split_in_each_platforms_own_unit() {
 #[tokio::test]
 async fn our_own_echo_is_ours_however_early_or_late_it_comes() {
     let (app, gate) = (TestApp::on_meta("instagram", "").await, Gate::new());
+    let card = json!({ "type": "fallback", "payload": { "url": "https://shop.example", "title": "Shop" } });
     app.graph.script(SEND, [Answer::cut_off().after(&gate)]);
     app.page_says("instagram", "Hello").await;
     app.graph.called(SEND, 1).await;
-    echo(&app, "instagram", json!({ "mid": "early", "text": "Words of  front." })).await;
+    echo(&app, "instagram", json!({ "mid": "early", "text": "Words of  front.", "attachments": [card] })).await;
     gate.cancel();
     app.settle().await;
     assert_eq!((app.staff.status().await.as_str(), &app.staff.parts().await[0]["delivery"]), ("automated", &json!("sent")));
@@ -127,4 +128,31 @@ async fn an_unsent_message_leaves_no_quotation_and_stays_unsent_if_it_comes_late
     }
     let texts = column(&app.staff.messages().await, "text").join("|");
     assert!(!texts.contains("4111") && texts.contains("That one"), "{texts}");
+}
+
+#[tokio::test]
+async fn a_customers_name_is_asked_for_and_holds_no_reply_back() {
+    let (app, gate) = (TestApp::on_meta("messenger", "").await, Gate::new());
+    app.graph.script(CUSTOMER, [Answer::json(200, json!({ "first_name": "Sam", "last_name": "Lee" })).after(&gate)]);
+    app.page_says("messenger", "Hello").await;
+    app.graph.called(SEND, 1).await;
+    gate.cancel();
+    app.page_says("messenger", "Again").await;
+    app.settle().await;
+    assert_eq!((app.staff.listed("q=sam+lee", "id").await.len(), app.graph.calls(CUSTOMER).len()), (1, 1));
+}
+
+#[tokio::test]
+async fn a_channel_that_is_switched_off_stays_the_address_of_its_apps_others() {
+    let other =
+        meta::channel("messenger", "active = false").replace("channels.messenger", "channels.old").replace(ACCOUNT, "2000");
+    let app = TestApp::start(&(meta::workspace("messenger", "") + &other)).await;
+    app.page_says("old", "Hello").await;
+    app.meta_delivers(
+        "old",
+        json!([{ "id": "2000", "messaging": [{ "sender": { "id": "5" }, "message": { "mid": "1", "text": "Hi" } }] }]),
+    )
+    .await;
+    app.settle().await;
+    assert_eq!(column(&app.staff.conversations().await, "channel"), ["messenger"]);
 }

@@ -132,3 +132,21 @@ async fn a_character_that_a_database_refuses_blocks_nothing() {
     app.model.script("billing", [say("e\0f")]);
     assert_eq!(app.ask("g\0h").await, ["c\u{fffd}d"]);
 }
+
+#[tokio::test]
+async fn an_error_in_an_unusual_place_is_taken_for_what_it_is() {
+    let app = TestApp::start(&team(&["billing"], "").replace("name = \"front\"", "second_model = \"main/second\"")).await;
+    for (error, reply) in [
+        (failure(400, "Use max_completion_tokens with this model"), "Words of front."),
+        (Answer::json(200, json!({ "error": { "code": "context_length_exceeded" } })), "Words of front."),
+        (failure(403, "Your input was flagged by moderation"), FALLBACK),
+    ] {
+        app.model.script("front", [error]);
+        assert_eq!(app.ask(&"Hello. ".repeat(100)).await, [reply]);
+    }
+    app.model.take_calls();
+    app.model.script("front", [consult(&["billing"]), failure(400, "The thinking block is bound to a different conversation")]);
+    assert_eq!(app.ask("Is it paid?").await, ["Words of front."]);
+    let last = app.model.calls("front").pop().unwrap();
+    assert!(last.said_by("tool").is_empty() && last.mentions("Words of billing."));
+}

@@ -128,3 +128,12 @@ async fn a_persons_reply_that_fails_shows_on_the_conversation() {
         assert_eq!(app.staff.conversations().await[0]["undelivered"], undelivered);
     }
 }
+
+#[tokio::test]
+async fn a_send_that_keeps_failing_calls_a_person_and_is_still_tried() {
+    let app = TestApp::on_telegram().await;
+    app.telegram.script(SEND, vec![Answer::new(403, "<html>Blocked by a firewall</html>"); 21]);
+    app.telegram_says("Hello").await;
+    app.hurry("a person to be called", async || app.staff.status().await == "needs_person").await;
+    app.hurry("the reply", async || app.staff.parts().await[0]["delivery"] == "sent").await;
+}

@@ -134,7 +134,7 @@ async fn cases_are_imported_as_spreadsheets_save_them_and_edited_in_a_form() {
         async |text: &str| app.staff.upload(&format!("{TEAM}/cases/import"), file_form(&[], "cases.csv", "text/csv", text)).await;
     let file = "\u{feff}Name;Message;Specialists;Present;Hand-off;Owner\r\nTwo;\"Hi\r\n---\r\nMore\";Billing, shipping;3,5 days|free;NO;Me\r\n;;;;;\r\n";
     for _ in 0..2 {
-        assert_eq!(import(file).await.ok(), json!({ "count": 1, "ignored": ["Owner"] }));
+        assert_eq!(import(file).await.ok(), json!({ "count": 1, "ignored": ["Owner"], "remarks": [] }));
     }
     for (bad, why) in [
         ("message,specialists\nOk,\nHi,biling", "line 3"),

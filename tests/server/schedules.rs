@@ -135,3 +135,13 @@ async fn the_console_previews_saves_and_runs_one_and_names_what_is_wrong() {
     admin.get(page.url.path()).await.says("Words of billing.");
     admin.submit(&page, "form[action$=delete]", &[]).await.says("No schedules");
 }
+
+#[tokio::test]
+async fn deleting_its_agent_pauses_a_schedule() {
+    let app = TestApp::usual().await;
+    app.instruct("extra", "Report.").await;
+    let schedule = json!({ "name": "A", "agent": "extra", "instructions": "Hi", "rhythm": { "every": "day", "at": "09:00" }, "time_zone": "UTC" });
+    app.staff.post("/schedules", schedule).await.ok();
+    app.staff.call("DELETE", "/agents/extra", json!({})).await.ok();
+    assert_eq!(column(&app.staff.get("/schedules").await.ok()["items"], "next_at"), ["null"]);
+}

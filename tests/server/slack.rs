@@ -144,11 +144,11 @@ async fn the_socket_is_renewed_and_reopened_and_what_it_missed_is_answered_once(
     new.deliver("e3", said("1.2")).await;
     slack.api.called(POST, 2).await;
     let newest = ok(json!({ "messages": [said("1.2")["event"]], "response_metadata": { "next_cursor": "more" } }));
-    slack.api.script("conversations.history", [newest, ok(json!({ "messages": [said("1.15")["event"]] }))]);
+    slack.api.script("conversations.history", [Answer::new(503, ""), newest, ok(json!({ "messages": [said("1.15")["event"]] }))]);
     slack.api.script("apps.connections.open", [Answer::new(503, "")]);
     drop((old, new));
     let _last = slack.socket(&app).await;
-    slack.api.called(POST, 3).await;
+    app.hurry("what was missed", async || slack.api.calls(POST).len() == 3).await;
     app.settle().await;
     assert_eq!(column(&slack.got(POST), "thread_ts"), ["1.1", "1.2", "1.15"]);
 }
@@ -175,4 +175,21 @@ async fn an_answer_outlasts_a_dead_token_and_a_refused_one_is_marked_and_not_tic
     app.hurry("the mark", async || app.posts(ROOM).await[1]["slack_fault"].to_string().contains("invite it")).await;
     app.settle().await;
     assert_eq!(column(&slack.got("reactions.add"), "name"), ["eyes"]);
+}
+
+#[tokio::test]
+async fn a_mention_outlasts_a_dead_token_and_keeps_its_words_as_typed() {
+    let (app, slack) = linked().await;
+    slack.api.script("users.info", [ok(json!({ "ok": false, "error": "invalid_auth" }))]);
+    app.slack_sends(event("1.1", "<@UBOT> is <http://acme.example|acme.example> down, <!subteam^S1|@ops>?", json!({}))).await;
+    app.hurry("the answer", async || !slack.api.calls(POST).is_empty()).await;
+    assert_eq!(app.posts(ROOM).await[0]["text"], "is acme.example down, @ops?");
+}
+
+#[tokio::test]
+async fn a_command_that_cannot_be_posted_tells_its_writer() {
+    let (app, slack) = linked().await;
+    slack.api.script(POST, [ok(json!({ "ok": false, "error": "not_in_channel" }))]);
+    app.slack_submits(&[("command", "/team"), ("channel_id", CHANNEL), ("user_id", "agent"), ("text", "News?")]).await;
+    assert_eq!(column(&slack.got(POST), "channel"), [CHANNEL, "agent"]);
 }

@@ -94,5 +94,5 @@ async fn commands_use_the_services_settings_and_invent_no_installation() {
         assert!(home.run(command).error().contains("the database is empty"));
     }
     home.write("data/service.env", "SOTTO_SECRET_KEY=\"too short\"\n");
-    assert!(home.run(&["export", "--workspace=acme"]).error().contains("32 bytes"));
+    assert!(home.apply("workspace = \"acme\"", &[]).error().contains("32 bytes"));
 }

@@ -115,7 +115,7 @@ async fn a_team_holds_people_and_one_that_a_person_leads_starts_nothing() {
     let lead = async |team: &str| {
         app.staff.call("PUT", &format!("/teams/{team}/people/{id}"), json!({ "role": "Decides", "leads": true })).await
     };
-    assert!(lead("support").await.text.contains("can't answer the channel"));
+    assert!(lead("support").await.text.contains("is live on web"));
     lead("claims").await.ok();
     let claims = members("claims").await;
     assert_eq!(

@@ -10,6 +10,7 @@ async fn a_specialist_calls_a_tool_from_the_workspace_file_and_its_secret_goes_n
         r#"[tools.order]
 description = "Look up an order"
 url = "{}/orders/{{order}}"
+public = true
 headers = {{ Authorization = {{ env = "SHOP_KEY" }} }}
 parameters = {{ type = "object", properties = {{ order = {{ type = "string" }} }}, required = ["order"] }}"#,
         shop.url
@@ -87,7 +88,8 @@ async fn a_faulty_definition_names_its_key() {
         (json!({ "url": "https://shop.example/", "headers": { "A": "b\r\nC: d" } }), "unusual character"),
         (json!({ "server": "nowhere" }), "no MCP server"),
     ] {
-        let tool = crate::support::meta::with(json!({ "description": "x", "parameters": strings(&["order"]) }), fields);
+        let tool =
+            crate::support::meta::with(json!({ "description": "x", "public": true, "parameters": strings(&["order"]) }), fields);
         let answer = app.staff.call("PUT", "/tools/order", tool).await;
         assert!(answer.status == 422 && answer.text.contains(fault), "{fault}: {}", answer.text);
     }
@@ -135,7 +137,8 @@ async fn a_tool_is_defined_tried_and_given_to_an_agent_in_the_console() {
             .html
             .contains("long-enough")
     );
-    let page = admin.fill("new-tool", &fields).await.says("Only reads");
+    admin.fill("new-tool", &fields).await.says("Any customer could use this");
+    let page = admin.fill("new-tool", &[&fields[..], &[("public", "true")]].concat()).await.says("Only reads");
     admin.submit(&page, "form[action$=try]", &[("arguments", r#"{"order": "7"}"#)]).await.says("It worked").says("shipped");
     admin.fill("tools/order", &[("description", "Look up an order")]).await.says("Set: X-Key");
     admin.fill("agents/front", &[("tool order", "true")]).await.says("Saved");
@@ -152,4 +155,13 @@ async fn a_tool_cannot_reach_a_private_address_that_the_operator_has_not_allowed
     app.staff.call("PUT", "/mcp/crm", json!({ "url": shop.url })).await.ok();
     assert_eq!(app.staff.get("/mcp/crm/tools").await.status, 422);
     assert!(shop.all_calls().is_empty());
+}
+
+#[tokio::test]
+async fn an_answer_is_read_in_the_character_set_that_it_names() {
+    let (app, shop) = TestApp::with_shop().await;
+    shop.usually(|_| Answer::new(200, b"Sent to K\xf6ln".to_vec()).header("content-type", "text/plain; Charset=ISO-8859-1"));
+    app.model.script("front", [use_tool("order", json!({ "order": "7" }))]);
+    app.ask("Hello").await;
+    assert_eq!(app.results("front"), ["Sent to Köln"]);
 }

@@ -101,7 +101,7 @@ async fn owners_are_told_near_the_cap_and_past_it_people_answer_until_it_is_rais
         );
         owner.get("/app/acme").await.says("The monthly cap is met");
 
-        app.staff.call("PUT", "/budget", json!({ "cap_tokens": 9_000 })).await.ok();
+        app.staff.call("PUT", "/budget", json!({ "cap_tokens": 9_000, "cap_money": null })).await.ok();
         assert_eq!(app.ask("Hello").await, ["Words of front."]);
         app.staff.call("PUT", "/budget", budget).await.ok();
         assert_eq!(app.ask("Hello").await, [FALLBACK]);

@@ -113,3 +113,12 @@ async fn a_file_as_windows_saves_it_reads_the_same() {
         assert_eq!(home.export(), expected);
     }
 }
+
+#[tokio::test]
+async fn a_schema_that_holds_a_null_is_exported_and_applied_again() {
+    let app = TestApp::usual().await;
+    let schema = json!({ "type": "object", "properties": { "size": { "enum": ["small", null] } } });
+    app.tool("stock", json!({ "url": "https://shop.example/stock", "parameters": schema })).await;
+    app.apply(&app.home.export(), &[]).await;
+    assert!(app.staff.get("/tools").await.text.contains(r#"["small",null]"#));
+}

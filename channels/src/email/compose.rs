@@ -43,13 +43,13 @@ pub(super) fn reply(from: &Mailbox, outbound: &Outbound<'_>, text: &RichText) ->
         .to(to.into())
         .subject(if is_reply || is_new { subject } else { format!("Re: {subject}") })
         .message_id(Some(format!("<{}>", message_id(from, outbound))));
-    let chain: Vec<_> = references.iter().chain(&id).map(|id| format!("<{id}>")).collect();
+    // A relay may replace our id. With none of the customer's to go by, only a copy here leads their answer back.
+    let own = id.is_none().then(|| message_id(from, outbound));
+    let chain: Vec<_> = references.iter().chain(&id).chain(&own).map(|id| format!("<{id}>")).collect();
     if let Some(id) = id {
         mail = mail.in_reply_to(format!("<{id}>"));
     }
-    if !chain.is_empty() {
-        mail = mail.references(chain.join(" "));
-    }
+    mail = mail.references(chain.join(" "));
     if outbound.automated {
         for (name, value) in [("Auto-Submitted", "auto-replied"), ("X-Auto-Response-Suppress", "OOF, AutoReply")] {
             mail = mail.raw_header(HeaderValue::new(HeaderName::new_from_ascii_str(name), value.to_owned()));

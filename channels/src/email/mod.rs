@@ -61,6 +61,7 @@ impl Adapter for Email {
             shares_hook: false,
             reports_sends: false,
             is_mail: true,
+            hides_names: false,
         }
     }
 

@@ -11,6 +11,7 @@ pub(crate) const KIND: Kind = Kind {
     name: "email",
     secrets: &["smtp_url", "imap_url", "webhook_secret", "oauth_client_secret", "oauth_refresh_token"],
     addresses: &["smtp_url", "imap_url", "oauth_token_url"],
+    never_sent: &["webhook_secret"],
     parse,
 };
 

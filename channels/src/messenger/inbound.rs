@@ -61,7 +61,10 @@ fn echo(item: &Value) -> Option<Event> {
         return None;
     }
     let (contact, reference) = (Contact::at(item.text("recipient/id")?), message.text("metadata"));
-    Some(Event::Echo { message: Inbound { contact, platform_id: id(item, "message"), ..content::read(message) }, reference })
+    // Our own send is known by its words, so a link's card must add none.
+    let read = content::read(message);
+    let text = message.text("text").unwrap_or(read.text);
+    Some(Event::Echo { message: Inbound { contact, platform_id: id(item, "message"), text, ..read }, reference })
 }
 
 /// Without a `mid`, only the whole event with its time tells a repeat.

@@ -27,6 +27,7 @@ use crate::{
 };
 
 const INSTAGRAM_API: &str = "https://graph.instagram.com";
+const INSTAGRAM_FIELDS: &str = "messages,messaging_postbacks,message_edit,message_reactions,messaging_seen";
 /// A Page is stopped above this.
 const SENDS_PER_SECOND: NonZeroU32 = NonZeroU32::new(40).unwrap();
 const HUMAN_AGENT_WINDOW: Duration = WINDOW.saturating_mul(7);
@@ -45,9 +46,10 @@ impl Messenger {
     fn fields(&self) -> &'static str {
         match self.settings.variant {
             Variant::Messenger => {
-                "messages,messaging_postbacks,message_echoes,message_edits,message_reactions,message_deliveries,message_reads,standby"
+                "messages,messaging_postbacks,message_echoes,message_edits,message_reactions,message_deliveries,message_reads,standby,\
+                 messaging_referrals,messaging_policy_enforcement"
             }
-            Variant::InstagramLogin => "messages,messaging_postbacks,message_edit,message_reactions,messaging_seen",
+            Variant::InstagramLogin => INSTAGRAM_FIELDS,
             // These are the Page's. Instagram's own are set in the dashboard.
             Variant::FacebookLogin => "messages,messaging_postbacks",
         }
@@ -62,7 +64,9 @@ impl Messenger {
     }
 
     async fn register(&self) -> Result<(), SendError> {
-        self.post(&format!("me/subscribed_apps?subscribed_fields={}", self.fields()), &json!({})).await.map(drop)
+        let answer = self.post(&format!("me/subscribed_apps?subscribed_fields={}", self.fields()), &json!({})).await?;
+        let is_refused = answer.at("success") == false || answer.at("success") == "false";
+        if is_refused { Err(SendError::Refused("Meta did not subscribe the app".to_owned())) } else { Ok(()) }
     }
 
     /// Webhooks for any other id are skipped, so a wrong one makes a channel silent.
@@ -73,6 +77,9 @@ impl Messenger {
             Variant::FacebookLogin => ("name,instagram_business_account", "instagram_business_account/id", "account_id"),
         };
         let me = self.get(&format!("me?fields={fields}")).await?;
+        if self.settings.variant == Variant::FacebookLogin && me.text(id).is_none() {
+            return Err(SendError::Refused("The token's Page is linked to no Instagram account".to_owned()));
+        }
         match me.text(id).filter(|id| *id != self.settings.account) {
             Some(id) => {
                 Err(SendError::Refused(format!("The token belongs to the id {id}, and `{key}` is {}", self.settings.account)))
@@ -96,6 +103,7 @@ impl Adapter for Messenger {
             shares_hook: true,
             reports_sends: true,
             is_mail: false,
+            hides_names: true,
         }
     }
 
@@ -115,7 +123,8 @@ impl Adapter for Messenger {
             if let Ok(token) = self.token().await {
                 findings.extend(self.graph.check_secret(&token, "me", &self.settings.app_secret).await);
             }
-            findings.push(hook::dashboard_step(url, &self.fields().replace(',', ", ")));
+            let fields = if self.settings.variant == Variant::Messenger { self.fields() } else { INSTAGRAM_FIELDS };
+            findings.push(hook::dashboard_step(url, &fields.replace(',', ", ")));
         }
         findings
     }
@@ -138,6 +147,15 @@ impl Adapter for Messenger {
 
     async fn show_typing(&self, to: &str, _: Option<&str>) {
         let _ = self.post("me/messages", &json!({ "recipient": { "id": to }, "sender_action": "typing_on" })).await;
+    }
+
+    /// Meta gives a Page's customers' names only to an app that it has reviewed for that.
+    async fn name_of(&self, address: &str) -> Option<String> {
+        let fields = if self.settings.variant == Variant::Messenger { "first_name,last_name" } else { "name,username" };
+        let id = address.parse::<u64>().ok()?;
+        let profile = self.get(&format!("{id}?fields={fields}")).await.ok()?;
+        let whole = Vec::from_iter(["first_name", "last_name", "name"].into_iter().filter_map(|key| profile.text(key))).join(" ");
+        Some(whole).filter(|name| !name.is_empty()).or(profile.text("username"))
     }
 
     async fn download(&self, source: &str) -> Result<Download, SendError> {

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use super::Messenger;
 use super::settings::Variant;
-use crate::{Outbound, RichText, SendError};
+use crate::{MediaKind, Outbound, RichText, SendError};
 
 const PICTURE_BYTES: usize = 8_000_000;
 const NO_ADDRESS: &str = "Instagram fetches a file from the gateway, which has no public address";
@@ -17,7 +17,12 @@ impl Messenger {
         match file {
             None => message.insert("text".to_owned(), part.plain().into()),
             Some(file) => {
-                let kind = if file.is_picture(PICTURE_BYTES) { "image" } else { "file" };
+                let kind = match MediaKind::of(Some(&file.mime)) {
+                    _ if file.is_picture(PICTURE_BYTES) => "image",
+                    MediaKind::Video => "video",
+                    MediaKind::Audio => "audio",
+                    _ => "file",
+                };
                 let url = || file.url.as_ref().ok_or_else(|| SendError::Refused(NO_ADDRESS.to_owned()));
                 let payload = if is_page { json!({}) } else { json!({ "url": url()? }) };
                 message.insert("attachment".to_owned(), json!({ "type": kind, "payload": payload }))

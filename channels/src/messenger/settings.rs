@@ -4,7 +4,8 @@ use url::Url;
 
 use crate::{BadSetting, Kind, Secret, meta};
 
-pub(crate) const MESSENGER: Kind = Kind { name: "messenger", secrets: meta::SECRETS, addresses: &["api_base"], parse: messenger };
+pub(crate) const MESSENGER: Kind =
+    Kind { name: "messenger", secrets: meta::SECRETS, addresses: &["api_base"], never_sent: &[], parse: messenger };
 pub(crate) const INSTAGRAM: Kind = Kind { name: "instagram", parse: instagram, ..MESSENGER };
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]

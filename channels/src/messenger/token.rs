@@ -8,7 +8,10 @@ use super::settings::Variant;
 use crate::json::Fields;
 use crate::{Secret, SendError};
 
-const RENEW_AFTER_MILLIS: i64 = 7 * 24 * 60 * 60 * 1_000;
+const DAY_MILLIS: i64 = 24 * 60 * 60 * 1_000;
+const RENEW_AFTER_MILLIS: i64 = 7 * DAY_MILLIS;
+/// Meta renews none that is less than a day old, so a refusal means nothing at first.
+const YOUNG_MILLIS: i64 = 2 * DAY_MILLIS;
 
 impl Messenger {
     pub(super) async fn token(&self) -> Result<Secret, SendError> {
@@ -16,7 +19,8 @@ impl Messenger {
     }
 
     pub(super) async fn renew_token(&self) -> Result<(), SendError> {
-        let (host, renewed_at) = (&self.graph.host, self.last_renewal().await?.number("at"));
+        let (host, last) = (&self.graph.host, self.last_renewal().await?);
+        let (renewed_at, first_try) = (last.number("at"), last.number("first_try"));
         if self.settings.variant != Variant::InstagramLogin || renewed_at > Some(host.now() - RENEW_AFTER_MILLIS) {
             return Ok(());
         }
@@ -33,8 +37,10 @@ impl Messenger {
             .await;
         match answer.map(|answer| answer.text("access_token")) {
             Ok(Some(token)) => host.remember(&self.memory_key(), &json!({ "token": token, "at": host.now() }).to_string()).await,
-            Err(error) if renewed_at.is_some() => Err(error),
-            // One that the owner has just made must be a day old first.
+            Err(error) if renewed_at.is_some() || first_try.is_some_and(|at| host.now() - at > YOUNG_MILLIS) => Err(error),
+            Err(_) if first_try.is_none() => {
+                host.remember(&self.memory_key(), &json!({ "first_try": host.now() }).to_string()).await
+            }
             _ => Ok(()),
         }
     }

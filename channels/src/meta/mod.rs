@@ -12,7 +12,7 @@ use serde_json::Value;
 use crate::{BadSetting, Secret};
 
 pub(crate) const SECRETS: &[&str] = &["access_token", "app_secret", "verify_token"];
-pub(crate) const WINDOW: Duration = Duration::from_secs(24 * 60 * 60);
+pub(crate) const WINDOW: Duration = Duration::from_hours(24);
 pub(crate) const STANDBY: &str = "Another app holds this conversation on the platform.";
 
 /// An id, with or without quotes. It stands in paths.

@@ -87,6 +87,7 @@ impl Adapter for Telegram {
             shares_hook: false,
             reports_sends: false,
             is_mail: false,
+            hides_names: false,
         }
     }
 

@@ -4,7 +4,8 @@ use url::Url;
 
 use crate::{BadSetting, Kind, Secret};
 
-pub(crate) const KIND: Kind = Kind { name: "telegram", secrets: &["token", "webhook_secret"], addresses: &["api_base"], parse };
+pub(crate) const KIND: Kind =
+    Kind { name: "telegram", secrets: &["token", "webhook_secret"], addresses: &["api_base"], never_sent: &[], parse };
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

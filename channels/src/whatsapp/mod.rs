@@ -99,6 +99,7 @@ impl Adapter for WhatsApp {
             shares_hook: true,
             reports_sends: true,
             is_mail: false,
+            hides_names: false,
         }
     }
 

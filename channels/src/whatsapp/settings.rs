@@ -4,7 +4,7 @@ use url::Url;
 
 use crate::{BadSetting, Kind, Secret, meta};
 
-pub(crate) const KIND: Kind = Kind { name: "whatsapp", secrets: meta::SECRETS, addresses: &["api_base"], parse };
+pub(crate) const KIND: Kind = Kind { name: "whatsapp", secrets: meta::SECRETS, addresses: &["api_base"], never_sent: &[], parse };
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -6,8 +6,9 @@ use super::WhatsApp;
 use crate::json::Fields;
 use crate::{Offer, SendError, Template};
 
-/// The most that an account can have without Meta's verification, and more than a list can show.
-const MOST_TEMPLATES: usize = 250;
+/// Together they hold the 6,000 that an account can have.
+const PAGE: usize = 250;
+const MOST_PAGES: usize = 24;
 
 impl WhatsApp {
     pub(super) async fn approved_templates(&self) -> Result<Vec<Offer>, SendError> {
@@ -15,8 +16,15 @@ impl WhatsApp {
         if account.is_empty() {
             return Err(SendError::Refused("the channel needs its business account ID to list templates".to_owned()));
         }
-        let path = format!("{account}/message_templates?status=APPROVED&limit={MOST_TEMPLATES}");
-        Ok(self.graph.get(&self.settings.access_token, &path).await?.list("data").iter().filter_map(offer).collect())
+        let (mut offers, mut after) = (Vec::new(), String::new());
+        for _ in 0..MOST_PAGES {
+            let path = format!("{account}/message_templates?status=APPROVED&limit={PAGE}{after}");
+            let page = self.graph.get(&self.settings.access_token, &path).await?;
+            offers.extend(page.list("data").iter().filter_map(offer));
+            let Some(cursor) = page.text("paging/cursors/after").filter(|_| page.has("paging/next")) else { break };
+            after = format!("&after={}", String::from_iter(url::form_urlencoded::byte_serialize(cursor.as_bytes())));
+        }
+        Ok(offers)
     }
 }
 

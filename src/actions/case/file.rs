@@ -24,12 +24,12 @@ const COLUMNS: Columns<11> = Columns {
         &["criterion", "criteria"],
     ],
     suffice: |[_, message, goal, ..]| message || goal,
-    missing: "no header has a column `message` or `goal`",
 };
 
 /// With the names of the columns that were not read.
 pub async fn read_file(setup: &Setup, team: &str, file: Vec<u8>) -> Result<(Vec<TestCase>, Vec<String>)> {
-    let (Table { rows, ignored, .. }, mut cases) = (read(&COLUMNS, file).await?, Vec::<TestCase>::new());
+    let (Table { rows, ignored, .. }, mut cases) =
+        (read(&COLUMNS, file, "no header has a column `message` or `goal`").await?, Vec::<TestCase>::new());
     super::check_count(rows.len())?;
     for row @ (line, _) in rows {
         let is_named = row.1.first().is_some_and(|name| !name.is_empty());

@@ -135,7 +135,11 @@ pub async fn import(gateway: &Arc<Gateway>, actor: &Actor, team: &str, file: Vec
             let id = names.get(&case.name).copied().unwrap_or_else(CaseId::generate);
             store::case::save(tx.c, workspace.id, &team, &SavedCase { id, conversation: None, case })?;
         }
-        audit::record(tx, &actor, "Imported cases", format!("{team}: {count} rows")).map(|()| Imported { count, ignored })
+        audit::record(tx, &actor, "Imported cases", format!("{team}: {count} rows")).map(|()| Imported {
+            count,
+            ignored,
+            remarks: Vec::new(),
+        })
     };
     gateway.change(import).await
 }

@@ -15,13 +15,14 @@ pub struct SourceEntry(Value);
 struct Keys {
     file: Option<String>,
     url: Option<String>,
-    internal: bool,
+    internal: Option<bool>,
     refresh_hours: Option<u32>,
 }
 
+/// Without `internal`, a source stays as it is, and a new one is public.
 pub enum Known {
-    File { name: String, internal: bool, passages: Vec<Passage> },
-    Site { site: Site, internal: bool },
+    File { name: String, internal: Option<bool>, passages: Vec<Passage> },
+    Site { site: Site, internal: Option<bool> },
 }
 
 impl SourceEntry {

@@ -33,6 +33,8 @@ pub fn describe(name: &str, text: &str, fault: &Fault) -> String {
                 written.split_once('=').map(|(key, _)| key.trim()).filter(|key| crate::domain::setup::check_key(key).is_ok());
             let mend = if written.contains(['“', '”', '‘', '’']) {
                 "; if these are curly quotes, use straight ones"
+            } else if written.contains('\u{a0}') {
+                "; this line has a no-break space, so type its spaces again"
             } else if error.message().contains("duplicate key") {
                 "; this name stands further up too, so keep one"
             } else if text.lines().take(line).skip(line.saturating_sub(2)).any(|line| line.matches('"').count() == 1) {

@@ -138,6 +138,12 @@ impl File {
         }
         let mut file: Self = typed(value)?;
         check_key(&file.workspace).map_err(|message| Problem::at("workspace", message))?;
+        for (key, schema) in file.tools.iter_mut().filter_map(|(key, tool)| Some((key, tool.parameters.as_mut()?))) {
+            if let Some(text) = schema.as_str() {
+                let fault = |error| Problem::at("parameters", format!("this is no JSON: {error}")).within("tools", key);
+                *schema = serde_json::from_str(text).map_err(fault)?;
+            }
+        }
         for (key, settings) in &mut file.providers {
             resolve_env(settings, Provider::SECRETS, surroundings).map_err(|problem| problem.within("providers", key))?;
         }

@@ -61,6 +61,7 @@ pub fn merge_settings(
     secret_keys: &[&str],
     address_keys: &[&str],
 ) -> Result<Settings, Problem> {
+    open.retain(|_, value| !value.is_null());
     let before = stored.map(Settings::whole).unwrap_or_default();
     let has_moved = |key: &&&str| match (open.get(**key), secret_keys.contains(key)) {
         // An address that is itself a secret stays when it is left out.

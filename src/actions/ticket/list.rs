@@ -6,8 +6,7 @@ use strum::VariantArray;
 
 use crate::actions::{Actor, Result};
 use crate::domain::conversation::Conversation;
-use crate::domain::id::{ConversationId, PersonId};
-use crate::domain::role::Role;
+use crate::domain::id::ConversationId;
 use crate::domain::text::{clip, search_words};
 use crate::domain::ticket::{Assignee, Ticket, TicketStatus};
 use crate::gateway::Gateway;
@@ -72,12 +71,6 @@ pub async fn newest(
     let mut listing = by_status(gateway, actor, filter, before, most).await?;
     listing.tickets.truncate(most);
     Ok(listing)
-}
-
-/// Everyone in the workspace, by id and name.
-pub async fn staff(gateway: &Gateway, actor: &Actor) -> Result<Vec<(PersonId, String)>> {
-    let workspace = actor.acting_as(Role::Agent)?;
-    Ok(gateway.store.read(move |c| store::staffing::staff(c, workspace)).await?)
 }
 
 pub async fn of_customer(gateway: &Gateway, actor: &Actor, conversation: &Conversation) -> Result<Vec<Ticket>> {

@@ -1,5 +1,7 @@
 //! Finding `@Name` in a message. A name may have several words, and its case does not matter.
 
+use crate::domain::text::one_line;
+
 use std::ops::Range;
 
 /// A mention after one of these is as much addressed as the one before it.
@@ -16,7 +18,7 @@ pub struct Mention {
 }
 
 pub fn folded(name: &str) -> String {
-    Vec::from_iter(name.split_whitespace()).join(" ").to_lowercase()
+    one_line(name).to_lowercase()
 }
 
 /// Of two names that fit, the longer one is meant. The `@` of a mail address is none.

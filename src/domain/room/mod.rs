@@ -29,6 +29,12 @@ pub enum RoomKey {
     Ticket(ConversationId),
 }
 
+impl RoomKey {
+    pub fn is_ticket(&self) -> bool {
+        matches!(self, Self::Ticket(_))
+    }
+}
+
 impl FromStr for RoomKey {
     type Err = String;
 

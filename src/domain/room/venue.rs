@@ -39,6 +39,11 @@ pub struct Speaker {
 }
 
 impl Venue {
+    fn of_one(key: RoomKey, speaker: Speaker, limits: Limits) -> Self {
+        let (title, on_call) = (speaker.name.clone(), Some(speaker.agent.clone()));
+        Self { key, title, on_call, members: vec![speaker], handoffs: 0, limits, slack_channel: None }
+    }
+
     pub fn lead(&self) -> Option<&Speaker> {
         self.members.first()
     }
@@ -63,44 +68,36 @@ impl Venue {
 }
 
 impl Setup {
-    /// None for a team or an agent that is gone or archived, and for a ticket, which the set-up does not know.
-    pub fn venue(&self, key: &RoomKey) -> Option<Venue> {
-        let alone = |speaker: Speaker, limits| Venue {
-            key: key.clone(),
-            title: speaker.name.clone(),
-            on_call: Some(speaker.agent.clone()),
-            members: vec![speaker],
-            handoffs: 0,
-            limits,
-            slack_channel: None,
-        };
-        Some(match key {
-            RoomKey::Team(name) => {
-                let team = self.teams.get(name).filter(|team| self.gates.allow_teams() && !team.archived)?;
-                let (title, members) =
-                    (self.team_name(name).to_owned(), team.members().map(|agent| self.speaker(agent, Some(team))).collect());
-                Venue {
-                    key: key.clone(),
-                    title,
-                    members,
-                    on_call: team.is_agent_led().then(|| team.coordinator.clone()),
-                    handoffs: team.chat.handoffs,
-                    limits: team.limits,
-                    slack_channel: team.chat.slack_channel.clone(),
-                }
-            }
-            RoomKey::Agent(agent) => {
-                self.agents.get(agent)?;
-                let team = self.teams_of(agent).map(|(_, team)| team).next();
-                let speaker =
-                    Speaker { absence: self.speaker(agent, None).absence, reports_to: None, ..self.speaker(agent, team) };
-                alone(speaker, team.map(|team| team.limits).unwrap_or_default())
-            }
-            RoomKey::Ticket(_) => return None,
-            RoomKey::Assistant(_) => {
-                alone(Speaker { name: "Assistant".to_owned(), absence: None, ..self.speaker(ASSISTANT, None) }, Limits::default())
-            }
+    /// None for one that is gone or archived.
+    pub fn team_venue(&self, key: &str) -> Option<Venue> {
+        let team = self.teams.get(key).filter(|team| self.gates.allow_teams() && !team.archived)?;
+        Some(Venue {
+            key: RoomKey::Team(key.to_owned()),
+            title: self.team_name(key).to_owned(),
+            members: team.members().map(|agent| self.speaker(agent, Some(team))).collect(),
+            on_call: team.is_agent_led().then(|| team.coordinator.clone()),
+            handoffs: team.chat.handoffs,
+            limits: team.limits,
+            slack_channel: team.chat.slack_channel.clone(),
         })
+    }
+
+    pub fn agent_venue(&self, agent: &str) -> Option<Venue> {
+        self.agents.get(agent)?;
+        let team = self.teams_of(agent).map(|(_, team)| team).next();
+        let speaker = Speaker { absence: self.speaker(agent, None).absence, reports_to: None, ..self.speaker(agent, team) };
+        Some(Venue::of_one(RoomKey::Agent(agent.to_owned()), speaker, team.map(|team| team.limits).unwrap_or_default()))
+    }
+
+    /// `owner` is the id of a person or a token.
+    pub fn assistant_venue(&self, owner: &str) -> Venue {
+        let speaker = Speaker { absence: None, ..self.speaker(ASSISTANT, None) };
+        Venue::of_one(RoomKey::Assistant(owner.to_owned()), speaker, Limits::default())
+    }
+
+    /// The chats that all staff share: the teams', and then the agents'.
+    pub fn shared_venues(&self) -> impl Iterator<Item = Venue> {
+        self.teams.keys().filter_map(|key| self.team_venue(key)).chain(self.agents.keys().filter_map(|key| self.agent_venue(key)))
     }
 
     pub fn teams_of<'a>(&'a self, agent: &'a str) -> impl Iterator<Item = (&'a String, &'a Team)> {

@@ -13,7 +13,7 @@ use super::column::{named_enum, written_as_text};
 use super::id::{ConversationId, IdentityId, PersonId, WorkspaceId};
 use super::problem::Problem;
 use super::setup::Setup;
-use super::text::{clip, search_words, storable};
+use super::text::{clip, one_line, search_words, storable};
 
 const TITLE_CHARACTERS: usize = 200;
 
@@ -119,10 +119,6 @@ pub fn title(typed: &str) -> Result<String, Problem> {
 /// For words that nobody can be asked to shorten.
 pub fn title_from(text: &str) -> String {
     clip(&one_line(text), TITLE_CHARACTERS / 2).into_owned()
-}
-
-fn one_line(text: &str) -> String {
-    storable(Vec::from_iter(text.split_whitespace()).join(" "))
 }
 
 impl FromStr for Assignee {

@@ -35,6 +35,14 @@ impl Setup {
         }
     }
 
+    /// The agent that answers where none is mentioned.
+    pub fn on_call(&self, ticket: &Ticket) -> Option<String> {
+        match self.stand_in(&ticket.assignee) {
+            Assignee::Agent(key) if TicketStatus::ACTIVE.contains(&ticket.status) => Some(key),
+            _ => None,
+        }
+    }
+
     pub fn ticket_venue(&self, ticket: &Ticket, staff: &[(PersonId, String)]) -> Venue {
         let team = self.teams.get(if let Assignee::Team(key) = &ticket.assignee { key } else { &ticket.team });
         let is_elsewhere = |it: &Assignee| !matches!(it, Assignee::Agent(key) if team.is_some_and(|team| team.members().any(|member| member == key)));
@@ -54,10 +62,7 @@ impl Setup {
             key: RoomKey::Ticket(ticket.id),
             title: format!("{} {}", ticket.key(self), ticket.title),
             members: all.into_iter().filter_map(speaker).collect(),
-            on_call: match self.stand_in(&ticket.assignee) {
-                Assignee::Agent(key) if TicketStatus::ACTIVE.contains(&ticket.status) => Some(key),
-                _ => None,
-            },
+            on_call: self.on_call(ticket),
             handoffs: team.map_or(0, |it| it.chat.handoffs),
             limits: team.map(|it| it.limits).unwrap_or_default(),
             slack_channel: None,

@@ -8,11 +8,12 @@ use channels::{Inbound, MediaKind};
 use super::arrival::File;
 use super::{content, threading};
 use crate::domain::conversation::{Conversation, Status};
+use crate::domain::job::Task;
 use crate::domain::message::{Author, Message};
 use crate::gateway::channel::Channel;
 use crate::gateway::outbox::window;
 use crate::gateway::thread::{self, Route};
-use crate::gateway::{Tx, anonymous, claim, hand_off, verification};
+use crate::gateway::{Tx, anonymous, claim, hand_off, jobs, verification};
 use crate::store::message::{Origin, Version};
 use crate::store::{self, Result};
 
@@ -73,6 +74,9 @@ impl<'a> Messages<'a> {
             store::contact::offer_name(tx.c, &identity, name)?;
         }
 
+        if conversation.last_contact_seq == 0 && channel.adapter.as_ref().is_some_and(|it| it.capabilities().hides_names) {
+            jobs::enqueue(tx, channel.workspace, &Task::Name(conversation.id))?;
+        }
         let chat = if thread.is_none() { threading::mailed_chat(tx.c, channel, &inbound)? } else { None };
         let text = content::words(tx.c, channel, &identity, &inbound, thread.is_some())?;
         verification::check(tx, &mut conversation, &text)?;

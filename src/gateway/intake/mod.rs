@@ -4,6 +4,7 @@ mod arrival;
 mod content;
 mod echo;
 mod message;
+pub(super) mod name;
 pub mod threading;
 
 use std::net::IpAddr;

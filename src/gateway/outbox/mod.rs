@@ -22,7 +22,7 @@ use crate::store::{self, Result};
 
 /// With the time that it takes to miss a node, a send still goes within 30 s.
 const WAIT_FOR_REPORT: Duration = Duration::from_secs(15);
-const RETRY_FOR: Duration = Duration::from_secs(24 * 60 * 60);
+const RETRY_FOR: Duration = Duration::from_hours(24);
 
 pub(super) fn enqueue(
     tx: &mut Tx<'_>,

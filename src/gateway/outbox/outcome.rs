@@ -15,6 +15,8 @@ use crate::store::{self, Conn, Result};
 
 /// A send goes out within 30 s of becoming possible.
 const LONGEST_BACKOFF: Duration = Duration::from_secs(15);
+/// That is after about three minutes. It is even, since a failure that a status reports counts twice.
+const CALL_AT_ATTEMPT: i64 = 20;
 const CONFIRM_WITHIN: Duration = Duration::from_secs(60);
 const ERROR_BYTES: usize = 1_000;
 
@@ -70,6 +72,8 @@ pub(super) fn fail(tx: &mut Tx<'_>, conversation: &mut Conversation, mut part: P
             Delivery::Cancelled
         }
         SendError::Retry { after, .. } if tx.now < part.retry_until => {
+            // Some lasting faults look like passing ones.
+            calls_person = after.is_none() && part.attempts == CALL_AT_ATTEMPT;
             wait = after.unwrap_or_else(|| backoff(part.attempts));
             Delivery::Queued
         }

@@ -2,7 +2,6 @@
 
 use serde_json::Value;
 
-use crate::domain::room::RoomKey;
 use crate::domain::room::floor::Cue;
 use crate::domain::setup::Setup;
 use crate::domain::text::clip_middle;
@@ -27,7 +26,7 @@ pub(super) fn of_ticket(c: &mut Conn, setup: &Setup, ticket: &Ticket, cue: &Cue)
     let routed = setup.routed_by(agent).filter(|_| !cue.is_delegated());
     let own = setup.teams_of(agent).min_by_key(|(key, _)| ticket.assignee != Assignee::Team((*key).clone()));
     let Some((key, team)) = routed.or(own) else { return Ok(lines) };
-    lines.extend(setup.venue(&RoomKey::Team(key.clone())).and_then(|venue| super::setting::roster(&venue, agent)));
+    lines.extend(setup.team_venue(key).and_then(|venue| super::setting::roster(&venue, agent)));
     let roles = team.tickets.roles.iter().filter(|(other, _)| setup.are_teammates(agent, other));
     lines.extend(roles.map(|(other, role)| format!("The role of {}: {role}", setup.agent_name(other))));
     let staff = store::staffing::staff(c, ticket.workspace)?;

@@ -35,16 +35,16 @@ pub fn withdraw(tx: &mut Tx<'_>, room: &mut Room, why: &str, is_meant: impl Fn(&
 /// A member who leaves has their runs cancelled. A team or an agent that is gone leaves its room read-only, and its schedules paused.
 pub(in crate::gateway) fn follow_setup(tx: &mut Tx<'_>, workspace: WorkspaceId, before: &Setup, after: &Setup) -> Result<()> {
     for key in before.agents.keys().filter(|key| !after.agents.contains_key(*key)) {
-        close(tx, workspace, RoomKey::Agent(key.clone()), (before.agent_name(key), "The agent was deleted."), None, false)?;
+        close(tx, workspace, RoomKey::Agent(key.clone()), (before.agent_name(key), "The agent was deleted."), key, false)?;
     }
     for (key, old) in &before.teams {
         let room = RoomKey::Team(key.clone());
         let Some(new) = after.teams.get(key) else {
-            close(tx, workspace, room, (before.team_name(key), "The team was disbanded."), Some(&old.coordinator), false)?;
+            close(tx, workspace, room, (before.team_name(key), "The team was disbanded."), &old.coordinator, false)?;
             continue;
         };
         if new.archived && !old.archived {
-            close(tx, workspace, room, (before.team_name(key), "The team was archived."), Some(&old.coordinator), true)?;
+            close(tx, workspace, room, (before.team_name(key), "The team was archived."), &old.coordinator, true)?;
             continue;
         }
         let gone = Vec::from_iter(old.members().filter(|agent| new.members().all(|it| it != *agent)));
@@ -64,10 +64,10 @@ fn close(
     workspace: WorkspaceId,
     key: RoomKey,
     (title, why): (&str, &str),
-    lead: Option<&String>,
+    lead: &str,
     may_return: bool,
 ) -> Result<()> {
-    let is_theirs = |it: &Scheduled| it.schedule.room.as_ref() == Some(&key) || lead == Some(&it.schedule.agent);
+    let is_theirs = |it: &Scheduled| it.schedule.room.as_ref() == Some(&key) || it.schedule.agent == lead;
     for id in Vec::from_iter(store::schedule::all(tx.c, workspace)?.into_iter().filter(is_theirs).map(|it| it.id)) {
         let Some(mut it) = store::schedule::lock(tx.c, workspace, id)? else { continue };
         (it.next_at, it.schedule.paused) = (None, true);

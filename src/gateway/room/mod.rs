@@ -56,11 +56,16 @@ impl Posting {
 /// Who is in it now. None for one that can only be read.
 pub fn venue(c: &mut Conn, workspace: &Workspace, key: Option<&RoomKey>) -> Result<Option<Venue>> {
     let setup = &workspace.setup;
-    let Some(RoomKey::Ticket(id)) = key.filter(|_| setup.gates.allow_teams()) else {
-        return Ok(key.and_then(|key| setup.venue(key)));
-    };
-    let staff = store::staffing::staff(c, workspace.id)?;
-    Ok(store::ticket::find(c, workspace.id, *id)?.map(|ticket| setup.ticket_venue(&ticket, &staff)))
+    Ok(match key {
+        Some(RoomKey::Team(key)) => setup.team_venue(key),
+        Some(RoomKey::Agent(key)) => setup.agent_venue(key),
+        Some(RoomKey::Assistant(owner)) => Some(setup.assistant_venue(owner)),
+        Some(RoomKey::Ticket(id)) if setup.gates.allow_teams() => {
+            let staff = store::staffing::staff(c, workspace.id)?;
+            store::ticket::find(c, workspace.id, *id)?.map(|ticket| setup.ticket_venue(&ticket, &staff))
+        }
+        Some(RoomKey::Ticket(_)) | None => None,
+    })
 }
 
 /// A room is made for its first message.
@@ -74,7 +79,7 @@ pub fn open(tx: &mut Tx<'_>, workspace: WorkspaceId, venue: &Venue) -> Result<Ro
         let room = store::room::lock(tx.c, workspace, id)?.filter(|room| room.key.is_some());
         return room.ok_or_else(|| store::Error::Unavailable("the room has just been closed".to_owned()));
     }
-    if matches!(venue.key, RoomKey::Ticket(_)) {
+    if venue.key.is_ticket() {
         return Err(store::Error::Unavailable("the ticket has just been deleted".to_owned()));
     }
     let conversation = Conversation { audience: Audience::Room, ..Conversation::open(workspace, None, 1, tx.now) };
@@ -84,7 +89,7 @@ pub fn open(tx: &mut Tx<'_>, workspace: WorkspaceId, venue: &Venue) -> Result<Ro
 
 pub fn save(tx: &mut Tx<'_>, mut room: Room) -> Result<()> {
     let (floor, Conversation { id, workspace, .. }) = (&mut room.floor, &room.conversation);
-    if matches!(room.key, Some(RoomKey::Ticket(_))) {
+    if room.key.as_ref().is_some_and(RoomKey::is_ticket) {
         floor.merge_queue();
     }
     if floor.runner.is_none() && (floor.current.is_some() || !floor.queue.is_empty()) {
@@ -112,7 +117,9 @@ pub fn post(
                 room.floor.outgoing.iter().any(|it| matches!(it, Outgoing::Post(seq, _) if *seq == first))
                     || store::room::post(tx.c, room.conversation.id, first)?.is_some_and(|first| first.slack.is_some())
             }
-            None => room.key.as_ref().and_then(|key| setup.venue(key)?.slack_channel).is_some(),
+            None => {
+                matches!(&room.key, Some(RoomKey::Team(key)) if setup.team_venue(key).is_some_and(|it| it.slack_channel.is_some()))
+            }
         };
     let message = Message { author_id, attachments: Attachments(files), ..Message::new(seq, author, storable(text), tx.now) };
     store::room::add(tx.c, &room.conversation, &Post { message, thread, replies: 0, slack, extras })?;

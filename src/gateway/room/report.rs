@@ -12,7 +12,7 @@ use crate::store::room::Room;
 use crate::store::{self, Result};
 
 pub(super) fn report(tx: &mut Tx<'_>, room: &mut Room, venue: &Venue, cue: &mut Cue, work: &Conversation) -> Result<()> {
-    let (workspace, is_ticket) = (tx.workspace(work)?, matches!(venue.key, RoomKey::Ticket(_)));
+    let (workspace, is_ticket) = (tx.workspace(work)?, venue.key.is_ticket());
     let (name, agent, thread) = (venue.member(&cue.agent).map_or("", |speaker| &speaker.name), cue.agent.clone(), cue.thread);
     let leads = |agent: &String| is_ticket && workspace.setup.routed_by(agent).is_some();
     let notice = |text: String| linked(Posting::notice(text, thread), work);
@@ -68,10 +68,8 @@ pub(super) fn report(tx: &mut Tx<'_>, room: &mut Room, venue: &Venue, cue: &mut 
 /// Posts a direct chat's reply in each of the agent's teams that it mentions. It starts nobody there.
 fn share(tx: &mut Tx<'_>, work: &Conversation, said_in: &RoomKey, reply: impl Fn() -> Posting) -> Result<()> {
     let (workspace, Posting { text, author_id, .. }) = (tx.workspace(work)?, reply());
-    let teams = workspace
-        .setup
-        .teams_of(author_id.as_deref().unwrap_or_default())
-        .filter_map(|(key, _)| workspace.setup.venue(&RoomKey::Team(key.clone())));
+    let teams =
+        workspace.setup.teams_of(author_id.as_deref().unwrap_or_default()).filter_map(|(key, _)| workspace.setup.team_venue(key));
     let is_member = |team: &Venue| author_id.as_ref().and_then(|agent| team.member(agent)).is_some_and(|it| it.absence.is_none());
     for team in teams.filter(|team| is_member(team) && !mention::all(&text, &[&team.title]).is_empty()) {
         let (mut room, mut copy) = (super::open(tx, workspace.id, &team)?, Posting { thread: None, ..reply() });

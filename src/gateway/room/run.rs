@@ -9,9 +9,9 @@ use crate::domain::conversation::Conversation;
 use crate::domain::id::{ConversationId, WorkspaceId};
 use crate::domain::message::Author;
 use crate::domain::plan::Responder;
+use crate::domain::room::ASSISTANT;
 use crate::domain::room::floor::{Cue, Floor};
 use crate::domain::room::venue::{Speaker, Venue};
-use crate::domain::room::{ASSISTANT, RoomKey};
 use crate::gateway::above::Errand;
 use crate::gateway::jobs::Finish;
 use crate::gateway::slots::Ticket;
@@ -130,7 +130,7 @@ fn begin(tx: &mut Tx<'_>, room: &mut Room, venue: &Venue, cue: &Cue) -> Result<C
     let (id, mut work) = (room.conversation.id, Conversation::open(room.conversation.workspace, None, 1, tx.now));
     (work.care.purpose, work.care.room) = (if cue.agent == ASSISTANT { Purpose::Assisting } else { Purpose::Room }, Some(id));
     store::conversation::insert(tx.c, &work)?;
-    room.floor.works.extend(matches!(venue.key, RoomKey::Ticket(_)).then_some(work.id));
+    room.floor.works.extend(venue.key.is_ticket().then_some(work.id));
     let mut files = Vec::new();
     for seq in &cue.origins {
         files.extend(store::message::get(tx.c, id, *seq)?.into_iter().flat_map(|origin| origin.attachments.0));

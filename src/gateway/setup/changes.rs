@@ -31,7 +31,8 @@ pub(super) fn between(old: &Setup, new: &Setup) -> Vec<Change> {
     changes.extend(new.teams.iter().flat_map(|(key, team)| connections(key, old.teams.get(key), team)));
     changes.extend(section(["Added a channel", "Changed a channel", "Removed a channel"], &old.channels, &new.channels, channel));
     let tool = |old: &Tool, new: &Tool| {
-        differing!(old, new, description method url server name parameters bind changes sign_off examples headers).collect()
+        differing!(old, new, description method url server name parameters bind public changes sign_off examples headers)
+            .collect()
     };
     changes.extend(section(["Added a tool", "Changed a tool", "Removed a tool"], &old.toolbox.tools, &new.toolbox.tools, tool));
     let (server, deeds) = (

@@ -29,9 +29,9 @@ pub(super) fn all<E: From<store::Error> + From<Problem>>(
                     )
                 };
                 setup.check_runnable(&production).map_err(|what| Problem::at("protected", needed(what)).within("teams", key))?;
-                let (draft, safer) = (Responder::Draft(key.clone()), setup.toolbox.safeguarded(production.clone()));
+                let (draft, safer) = (Responder::Draft(key.clone()), setup.safeguarded(production.clone()));
                 if safer != production {
-                    release(tx, workspace, (setup, key), &safer, (by, "A tool has a new safeguard"))?;
+                    release(tx, workspace, (setup, key), &safer, (by, "A tool or a source has a new safeguard"))?;
                 }
                 if safer != plan && live.remove(&draft).is_none_or(|(_, old)| old != plan) {
                     store::plan::publish(tx.c, workspace, &draft, &plan, (by, ""), tx.now)?;

@@ -85,11 +85,10 @@ fn start(
     {
         return calls::mail_about_ticket(tx, &room.conversation, id, "A ticket is yours");
     }
-    let venue = setup.ticket_venue(new, &[]);
-    let was_on_call = old.and_then(|old| setup.ticket_venue(old, &[]).on_call);
+
     // What an agent does to a ticket starts nobody.
-    if venue.on_call != was_on_call && !setup.agents.contains_key(by.id) {
-        room::call(tx, room, &venue, seq)?;
+    if setup.on_call(new) != old.and_then(|old| setup.on_call(old)) && !setup.agents.contains_key(by.id) {
+        room::call(tx, room, &setup.ticket_venue(new, &[]), seq)?;
     }
     Ok(())
 }

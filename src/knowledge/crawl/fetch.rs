@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use encoding_rs::Encoding;
 use reqwest::Response;
-use reqwest::header::{CONTENT_TYPE, LOCATION, RETRY_AFTER};
+use reqwest::header::{CONTENT_TYPE, LOCATION};
 use texting_robots::Robot;
 use url::{Origin, Url};
 
 use crate::domain::clock::Clock;
-use crate::net::{Net, cause, read_body};
+use crate::net::{Net, cause, charset_in, named_wait, read_body};
 
 const AGENT: &str = "sotto";
 const LEAST_PAUSE: Duration = Duration::from_millis(250);
@@ -88,11 +88,11 @@ impl<'a> Fetcher<'a> {
     }
 
     async fn send(&self, url: &Url) -> Result<Response, Miss> {
-        let (client, mut tries) = (self.net.guarded_client(url).map_err(|blocked| Miss::NotForUs(blocked.to_string()))?, 0);
+        let (client, mut tries) = (self.net.crawling_client(url).map_err(|blocked| Miss::NotForUs(blocked.to_string()))?, 0);
         loop {
             let (miss, wait) = match client.get(url.clone()).timeout(TIMEOUT).send().await {
                 Ok(response) if response.status().is_server_error() || response.status() == 429 => {
-                    let wait = header(&response, RETRY_AFTER).and_then(|seconds| seconds.parse().ok()).map(Duration::from_secs);
+                    let wait = named_wait(response.headers());
                     (Miss::Failed(format!("it answered {}", response.status())), wait)
                 }
                 Ok(response) => return Ok(response),
@@ -131,10 +131,6 @@ async fn page(mut response: Response) -> Result<Page, Miss> {
         bytes = charset.decode(&bytes).0.into_owned().into();
     }
     Ok(Page { url: response.url().clone(), ending, bytes })
-}
-
-fn charset_in(content_type: &str) -> Option<&'static Encoding> {
-    Encoding::for_label(content_type.split_once("charset=")?.1.trim_matches('"').as_bytes())
 }
 
 /// A page names it within its first 1,024 bytes.

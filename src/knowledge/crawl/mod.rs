@@ -63,7 +63,7 @@ impl<'a> Crawl<'a> {
     pub async fn step(&mut self) -> Result<bool, String> {
         let Some((url, trail)) = self.queue.pop_front() else { return Ok(false) };
         match self.fetcher.get(url.clone()).await {
-            Ok(page) if page.url.origin() == url.origin() => self.take(page, trail).await?,
+            Ok(page) if page.url.host() == url.host() => self.take(page, trail).await?,
             Ok(_) | Err(Miss::NotForUs(_)) => {}
             Err(Miss::Failed(why)) => self.failures.push(format!("{url}: {why}")),
         }

@@ -8,11 +8,15 @@ use scraper::{ElementRef, Html, Node, Selector};
 use url::Url;
 
 use super::{Document, damaged, markdown};
+use crate::domain::text::one_line;
 
 const NOT_CONTENT: &str = "head script style template noscript svg img iframe nav footer select textarea dialog del s strike";
 /// What is hidden inside the main content stays, since it is most often an answer that a click unfolds.
 const HIDDEN: &str = "[role=navigation], [role=search], [role=banner], [role=contentinfo], body > header, body > aside,
     :is([hidden], [style*='display:none'], [style*='display: none']):not(main *, article *)";
+/// What visitors wrote under an article is not the company's word.
+const COMMENTS: &str =
+    "#comments, #article-comments, .article-comments, .comments, .comment-list, .comments-area, [itemprop=comment]";
 const MOST_SPAN: usize = 100;
 
 pub(super) fn read(file_title: &str, text: &str, address: Option<&Url>) -> Result<Document, String> {
@@ -29,19 +33,18 @@ pub(super) fn read(file_title: &str, text: &str, address: Option<&Url>) -> Resul
     let title =
         select(&page, "title").first().map(|it| it.text().collect::<String>().trim().to_owned()).filter(|it| !it.is_empty());
 
-    for id in Vec::from_iter(select(&page, HIDDEN).iter().map(|it| it.id())) {
+    for id in Vec::from_iter([HIDDEN, COMMENTS].into_iter().flat_map(|css| select(&page, css)).map(|it| it.id())) {
         page.tree.get_mut(id).iter_mut().for_each(|node| node.detach());
     }
     repeat_spanning_cells(&mut page);
     let only = |css| Some(select(&page, css)).filter(|all| all.len() == 1).and_then(|mut all| all.pop());
-    let content = only("main, [role=main]").or_else(|| only("article")).unwrap_or(page.root_element());
+    let content = only("main, [role=main]")
+        .or_else(|| only("article").filter(|_| only("article h1").is_some() || select(&page, "h1").is_empty()))
+        .unwrap_or(page.root_element());
     // Many pages fold their answers under such questions.
     let as_heading = |handlers: &dyn Handlers, element: &Element| {
         let words = handlers.walk_children_content(element.node, element.context);
-        Some(
-            format!("\n\n###### {}\n\n", words.trim().trim_start_matches('#').split_whitespace().collect::<Vec<_>>().join(" "))
-                .into(),
-        )
+        Some(format!("\n\n###### {}\n\n", one_line(words.trim().trim_start_matches('#'))).into())
     };
     let converter = HtmlToMarkdown::builder()
         .skip_tags(NOT_CONTENT.split(' ').collect())

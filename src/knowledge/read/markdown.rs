@@ -22,10 +22,9 @@ pub(super) fn passages(file_title: &str, source: &str) -> Vec<Passage> {
     let sections = sections(file_title, &source);
     let mut uses = HashMap::new();
     sections.iter().for_each(|section| *uses.entry(&section.heading).or_insert(0) += 1);
-    let has_one_title = sections.iter().skip(1).filter(|section| section.level == HeadingLevel::H1).count() == 1;
     let (mut passages, mut path) = (Vec::new(), Vec::<&Section<'_>>::new());
     for (place, section) in sections.iter().enumerate() {
-        path.retain(|above| above.level < section.level && !(has_one_title && above.level == HeadingLevel::H1));
+        path.retain(|above| above.level < section.level);
         path.push(section);
         let mut titles = vec![path.iter().map(|each| each.heading.as_str()).collect::<Vec<_>>().join(": ")];
         titles.extend((path.len() > 1 && uses.get(&section.heading) == Some(&1)).then(|| section.heading.clone()));
@@ -76,7 +75,11 @@ fn sections<'a>(file_title: &str, source: &'a str) -> Vec<Section<'a>> {
             }
             Event::End(TagEnd::Heading(_)) => in_heading = false,
             Event::Text(text) | Event::Code(text) if in_heading => heading.push_str(&text),
-            Event::End(TagEnd::MetadataBlock(_)) if range.start == 0 => start = range.end,
+            Event::End(TagEnd::MetadataBlock(_)) if range.start == 0 => {
+                let title =
+                    source.get(range.clone()).and_then(|block| block.lines().find_map(|line| line.strip_prefix("title:")));
+                (heading, start) = (title.map_or(heading, |title| title.trim().trim_matches(['"', '\'']).to_owned()), range.end);
+            }
             _ => {}
         }
     }

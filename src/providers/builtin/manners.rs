@@ -1,7 +1,9 @@
 //! What a customer says besides questions, in English.
 
 const PEOPLE: &[&str] = &["human", "person", "someone", "somebody", "agent", "operator", "representative", "manager"];
-const TALKING: &[&str] = &["talk", "speak", "chat", "connect", "real", "live"];
+const TALKING: &[&str] = &["talk", "speak", "chat", "connect"];
+const BEFORE_PERSON: &[&str] = &["real", "live"];
+const DENIALS: &[&str] = &["not", "don", "dont"];
 const WANTING: &[&str] = &["want", "need", "get"];
 const GREETINGS: &[&str] = &["hello", "hi", "hey", "morning", "afternoon", "evening", "start", "help", "anyone", "question"];
 const THANKS: &[&str] = &["thank", "thanks", "thx", "cheers"];
@@ -15,13 +17,21 @@ pub fn asks_for_person(message: &str) -> bool {
     let is_among = |list: &[&str], word: &String| list.contains(&word.as_str());
     let is_plea = |clause: &str| {
         let mut words = words(clause);
-        words.retain(|word| !["please", "now"].contains(&word.as_str()));
+        words.retain(|word| !["please", "now", "t"].contains(&word.as_str()));
         words.iter().enumerate().filter(|(_, word)| is_among(PEOPLE, word)).any(|(at, _)| {
             let follows = |list| words.iter().take(at).rev().take(3).any(|word| is_among(list, word));
-            follows(TALKING) || (at + 1 == words.len() && (at <= 1 || follows(WANTING)))
+            let is_real = words.iter().take(at).next_back().is_some_and(|word| is_among(BEFORE_PERSON, word));
+
+            let is_denied = words.get(at.saturating_sub(7)..at).is_some_and(denies);
+            !is_denied && (is_real || follows(TALKING) || (at + 1 == words.len() && (at <= 1 || follows(WANTING))))
         })
     };
     message.split(['.', ',', '!', '?', '\n']).any(is_plea)
+}
+
+/// "Why can I not talk to a person" is a plea still, so a denial counts only before wanting.
+fn denies(words: &[String]) -> bool {
+    words.array_windows().any(|[one, next]| DENIALS.contains(&one.as_str()) && matches!(next.as_str(), "want" | "need"))
 }
 
 /// For a message that asks nothing.

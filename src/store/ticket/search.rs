@@ -47,7 +47,9 @@ pub fn find(
     let (mut ids, _) = lists.pop().unwrap_or_default();
     let is_cut = ids.len() == SEARCHED;
     for (_, word) in lists {
-        ids = q!(c, having(word).filter(words::ticket_id.eq_any(&ids)).load(c))?;
+        // The bound keeps PostgreSQL from reading all who have a common word.
+        let oldest = ids.iter().copied().min().unwrap_or(ConversationId::LAST);
+        ids = q!(c, having(word).filter(words::ticket_id.ge(oldest)).filter(words::ticket_id.eq_any(&ids)).load(c))?;
     }
     let query = tickets::table.filter(tickets::id.eq_any(ids)).order(tickets::id.desc());
     let rows: Vec<(ConversationId, TicketStatus, String, String)> =

@@ -6,16 +6,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Page, Paging};
-use crate::actions::Actor;
+use crate::actions::{Actor, held};
 use crate::domain::attachment::FileKey;
 use crate::domain::clock::Timestamp;
 use crate::domain::id::HeldId;
-use crate::domain::role::Role;
-use crate::store;
 use crate::store::held::Held;
 use crate::web::Site;
 use crate::web::download::download;
-use crate::web::error::{HttpError, HttpResult};
+use crate::web::error::HttpResult;
 
 #[derive(Deserialize)]
 pub struct One {
@@ -33,18 +31,17 @@ pub(super) struct HeldView {
 }
 
 pub(super) async fn list(actor: Actor, paging: Query<Paging<HeldId>>, site: Data<Site>) -> HttpResult<Json<Page<HeldView>>> {
-    let (workspace, before, most) = (actor.acting_as(Role::Agent)?, paging.cursor, paging.wanted());
-    let found = site.gateway.store.read(move |c| store::held::page(c, workspace, before, most)).await?;
-    let view = |Held { id, channel_id, reason, sender, summary, created_at, .. }| {
-        let channel = site.gateway.catalog.channel(workspace, channel_id).map(|channel| channel.key.clone());
+    let found = held::page(&site.gateway, &actor, paging.cursor, paging.wanted()).await?;
+    let view = |Held { id, workspace_id, channel_id, reason, sender, summary, created_at, .. }| {
+        let channel = site.gateway.catalog.channel(workspace_id, channel_id).map(|channel| channel.key.clone());
         HeldView { id, channel, reason, sender, summary, created_at }
     };
     Ok(paging.page(found.into_iter().map(view).collect(), |last| last.id))
 }
 
 pub async fn original(actor: Actor, one: Path<One>, site: Data<Site>) -> HttpResult<HttpResponse> {
-    let (workspace, id) = (actor.acting_as(Role::Agent)?, one.id);
-    let held = site.gateway.store.read(move |c| store::held::find(c, workspace, id)).await?.ok_or_else(HttpError::not_found)?;
+    let held = held::find(&site.gateway, &actor, one.id).await?;
+    let workspace = held.workspace_id;
     let is_mail = site.gateway.catalog.channel(workspace, held.channel_id).is_some_and(|channel| channel.is_mail());
     download(&site, workspace, &FileKey(held.file), Some(if is_mail { "original.eml" } else { "original.json" }), None).await
 }

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Body, Done, Page};
 use crate::actions::conversation::{self, Change};
-use crate::actions::{Actor, compose, inbox, inbox_settings};
+use crate::actions::patch::Patch;
+use crate::actions::{self, Actor, compose, inbox_settings};
 use crate::domain::id::{ConversationId, PersonId};
 use crate::domain::inbox::Inbox;
 use crate::domain::role::Role;
@@ -63,8 +64,8 @@ pub(super) async fn settings(actor: Actor, site: Data<Site>) -> HttpResult<Json<
     Ok(Json(actor.workspace(&site.gateway, Role::Admin)?.setup.inbox.clone()))
 }
 
-pub(super) async fn set_settings(actor: Actor, new: Body<Inbox>, site: Data<Site>) -> HttpResult<Json<Inbox>> {
-    inbox_settings::change(&site.gateway, &actor, move |inbox| *inbox = new.0).await?;
+pub(super) async fn set_settings(actor: Actor, new: Body<Patch<Inbox>>, site: Data<Site>) -> HttpResult<Json<Inbox>> {
+    inbox_settings::patch(&site.gateway, &actor, new.0).await?;
     settings(actor, site).await
 }
 
@@ -73,7 +74,7 @@ pub(super) async fn webhook_secret(actor: Actor, site: Data<Site>) -> HttpResult
 }
 
 pub(super) async fn assignees(actor: Actor, site: Data<Site>) -> HttpResult<Json<Page<Colleague>>> {
-    Ok(Page::whole(inbox::colleagues(&site.gateway, &actor).await?.into_iter().map(|(id, name)| Colleague { id, name })))
+    Ok(Page::whole(actions::staffing::staff(&site.gateway, &actor).await?.into_iter().map(|(id, name)| Colleague { id, name })))
 }
 
 pub(super) async fn templates(

@@ -50,8 +50,8 @@ pub(super) struct NewSite {
     url: String,
     /// 24 unless given, and 0 for never.
     refresh_hours: Option<u32>,
-    #[serde(default)]
-    internal: bool,
+    /// Left out, it stays as it is, and a new site is public.
+    internal: Option<bool>,
 }
 
 #[derive(Deserialize, JsonSchema)]

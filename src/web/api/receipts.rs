@@ -2,13 +2,11 @@ use actix_web::web::{Data, Json, Path, Query};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::conversations::{One, find};
+use super::conversations::One;
 use super::{Page, Paging};
-use crate::actions::Actor;
+use crate::actions::{Actor, inbox};
 use crate::domain::knowledge::Citation;
 use crate::domain::receipt::{Consultation, Inspection, Limit, Receipt, Step, ToolUse, TurnRecord, Usage};
-use crate::domain::role::Role;
-use crate::store;
 use crate::web::Site;
 use crate::web::error::HttpResult;
 
@@ -51,11 +49,7 @@ pub(super) async fn list(
     paging: Query<Paging<i64>>,
     site: Data<Site>,
 ) -> HttpResult<Json<Page<ReceiptView>>> {
-    let (conversation, before, most) = (find(&actor, &one, &site).await?, paging.cursor, paging.wanted());
-    let mut receipts = site.gateway.store.read(move |c| store::turn::receipts(c, &conversation, before, most)).await?;
-    if !actor.is(Role::Admin) {
-        receipts.iter_mut().for_each(Receipt::hide_errors);
-    }
+    let receipts = inbox::receipts(&site.gateway, &actor, one.id, paging.cursor, paging.wanted()).await?;
     Ok(paging.page(receipts.into_iter().map(ReceiptView::from).collect(), |last| last.turn.number))
 }
 

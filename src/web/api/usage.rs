@@ -3,6 +3,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Body;
+use crate::actions::patch::Patch;
 use crate::actions::{self, Actor};
 use crate::domain::budget::Budget;
 use crate::domain::calendar::Month;
@@ -73,7 +74,7 @@ pub(super) async fn budget(actor: Actor, site: Data<Site>) -> HttpResult<Json<Bu
     Ok(Json(actor.workspace(&site.gateway, Role::Admin)?.setup.budget.clone()))
 }
 
-pub(super) async fn set_budget(actor: Actor, new: Body<Budget>, site: Data<Site>) -> HttpResult<Json<Budget>> {
+pub(super) async fn set_budget(actor: Actor, new: Body<Patch<Budget>>, site: Data<Site>) -> HttpResult<Json<Budget>> {
     actions::usage::set_budget(&site.gateway, &actor, new.0).await?;
     budget(actor, site).await
 }

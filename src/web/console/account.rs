@@ -10,7 +10,7 @@ use super::{Page, cookies, layout};
 use crate::actions;
 use crate::actions::account::SESSION_TIME;
 
-const YEAR: Duration = Duration::from_secs(365 * 24 * 60 * 60);
+const YEAR: Duration = Duration::from_hours(365 * 24);
 const THEMES: [(&str, &str); 3] = [("system", "As the system"), ("light", "Light"), ("dark", "Dark")];
 
 pub(super) async fn show(visit: Visit) -> Page {

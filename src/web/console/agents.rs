@@ -3,7 +3,7 @@ use maud::{Html, html};
 use super::form::Form;
 use super::parts::{ask_an_admin, avatar, back, badge, confirm, counted, empty, heading};
 use super::visit::Desk;
-use super::{Page, knowledge, providers};
+use super::{Page, knowledge, model_picker};
 use crate::actions::agent::{self as action, AgentInput};
 use crate::domain::setup::{Agent, Setup};
 use crate::domain::tool::{ASK_STAFF, MEMORY, OPEN_TICKET};
@@ -69,7 +69,7 @@ pub(super) async fn show(desk: Desk) -> Page {
         form.set("voice_only", agent.voice_only);
         agent.tools.iter().for_each(|name| form.set(&format!("{TOOL}{name}"), true));
     }
-    providers::fill_model(&desk, &mut form, stored(&desk)?.map(|(_, agent)| &agent.model));
+    model_picker::fill_model(&desk, &mut form, stored(&desk)?.map(|(_, agent)| &agent.model));
     page(&desk, &form).await
 }
 
@@ -78,7 +78,7 @@ pub(super) async fn save(desk: Desk, form: Form) -> Page {
     let notice = if key.is_some() { "Saved" } else { "The agent is created" };
     let saved = async {
         let (active, voice_only) = (Some(form.is_on("active")), Some(form.is_on("voice_only")));
-        let (name, instructions, model) = (form.text("name"), form.text("instructions"), providers::chosen_model(&form)?);
+        let (name, instructions, model) = (form.text("name"), form.text("instructions"), model_picker::chosen_model(&form)?);
         let second_model = form.optional("second_model")?;
         let tools = Some(form.names().filter_map(|name| name.strip_prefix(TOOL)).map(str::to_owned).collect());
         action::save(
@@ -115,7 +115,7 @@ async fn page(desk: &Desk, form: &Form) -> Page {
             form.card.stack method="post" {
                 (form.field("name", "Name").help("Staff see it. Customers don't."))
                 (form.field("instructions", "Instructions").lines(7).optional().placeholder(example).help("Who it is, and how it speaks. Put facts in its knowledge."))
-                (providers::model_fields(desk, form))
+                (model_picker::model_fields(desk, form))
                 (form.field("second_model", "Second model").optional().help("It answers when the first fails. Write `PROVIDER/MODEL`, or `builtin`."))
                 (tools(desk, form))
                 (form.field("active", "Switched on").switch().help("An agent that is off is not asked, and people answer its channels."))

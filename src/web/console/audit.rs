@@ -8,7 +8,7 @@ use crate::actions;
 const ENTRIES: usize = 50;
 
 pub(super) async fn show(desk: Desk) -> Page {
-    let before = desk.query("before").and_then(|id| id.parse().ok());
+    let before = desk.parsed("before");
     let entries = actions::audit::page(&desk.gateway, &desk.actor, before, ENTRIES + 1).await?;
     let content = html! {
         (heading("Audit log", "Who changed or approved what, newest first.", ""))

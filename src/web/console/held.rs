@@ -3,15 +3,15 @@
 use maud::html;
 
 use super::Page;
-use super::parts::{ago, back, empty, heading};
+use super::parts::{ago, back, cut, empty, heading};
 use super::visit::Desk;
-use crate::store;
+use crate::actions::held;
 
 const ROWS: usize = 100;
 
 pub(super) async fn list(desk: Desk) -> Page {
-    let (workspace, before) = (desk.workspace.id, desk.query("before").and_then(|id| id.parse().ok()));
-    let rows = desk.gateway.store.read(move |c| store::held::page(c, workspace, before, ROWS)).await?;
+    let mut rows = held::page(&desk.gateway, &desk.actor, desk.parsed("before"), ROWS + 1).await?;
+    let older = cut(&mut rows, ROWS).map(|last| last.id);
     let content = html! {
         (back(&desk.url("inbox"), "Inbox"))
         (heading("Held mail and payloads", "Automatic mail, and what no channel could read. Nothing here was answered.", ""))
@@ -30,7 +30,7 @@ pub(super) async fn list(desk: Desk) -> Page {
                 }
             }
         }
-        @if let Some(last) = rows.get(ROWS - 1) { div { a.button href={ "?before=" (last.id) } { "Older" } } }
+        @if let Some(last) = older { div { a.button href={ "?before=" (last) } { "Older" } } }
     };
     desk.page("Held", content)
 }

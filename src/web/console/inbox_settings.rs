@@ -10,6 +10,7 @@ use crate::actions::{self, inbox_settings as action};
 use crate::domain::hours::{Hours, WEEKDAYS};
 use crate::domain::inbox::Inbox;
 use crate::domain::language;
+use crate::domain::problem::Problem;
 use crate::gateway::webhook;
 
 pub(super) async fn show(desk: Desk) -> Page {
@@ -29,6 +30,12 @@ pub(super) async fn show(desk: Desk) -> Page {
 pub(super) async fn save(desk: Desk, form: Form) -> Page {
     let saved = async {
         let typed = typed(&form)?;
+        let is_shorter = |days: &u32| desk.setup().inbox.retention_days.is_none_or(|stored| *days < stored);
+        if let Some(days) = typed.retention_days.filter(is_shorter).filter(|days| form.get("confirmed_days") != days.to_string())
+        {
+            let warning = format!("this erases for good all that ended more than {days} days ago; save again to go on");
+            return Err(Problem::at("retention_days", warning).into());
+        }
         action::change(&desk.gateway, &desk.actor, move |inbox| *inbox = Inbox { sentences: inbox.sentences.clone(), ..typed })
             .await
     };
@@ -86,6 +93,7 @@ async fn page(desk: &Desk, form: &Form) -> Page {
                         (form.field("language", "Usual language").choices(language::all()).help("For Sotto's own sentences, where a customer's can't be told."))
                         (form.field("ratings", "Ask for a rating after resolution").switch())
                         (form.field("retention_days", "Days to keep ended conversations").number().optional().help("Older ones are erased for good, starting at once. Without a number, all are kept."))
+                        @if form.error_at("retention_days").is_some() { input type="hidden" name="confirmed_days" value=(form.get("retention_days").trim()); }
                     }
                 }
             }

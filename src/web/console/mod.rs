@@ -18,6 +18,7 @@ mod knowledge;
 mod layout;
 mod links;
 mod memory;
+mod model_picker;
 mod overview;
 mod parts;
 mod people;
@@ -35,6 +36,7 @@ mod slack;
 mod sso;
 mod teams;
 mod tickets;
+mod tokens;
 mod tools;
 mod usage;
 mod visit;
@@ -240,9 +242,9 @@ pub(super) fn routes() -> Vec<Route> {
         post("/people/{id}/role", ADMIN, people::set_role),
         post("/people/{id}/remove", ADMIN, people::remove),
         post("/invitations/{id}/withdraw", ADMIN, people::withdraw),
-        get("/tokens", ADMIN, settings::tokens),
-        post("/tokens", ADMIN, settings::create_token),
-        post("/tokens/{id}/revoke", ADMIN, settings::revoke_token),
+        get("/tokens", ADMIN, tokens::list),
+        post("/tokens", ADMIN, tokens::create),
+        post("/tokens/{id}/revoke", ADMIN, tokens::revoke),
         get("/audit", ADMIN, audit::show),
         post("/recovery-key", OWNER, backup::confirm),
         get("/settings", OWNER, settings::show),

@@ -43,7 +43,7 @@ pub(super) async fn show(desk: Desk) -> Page {
         @for (title, release, url) in teams::releases::news(&desk) { (alert("plain", html! { a href=(url) { (title) } ": " bdi { (release.note) } })) }
         @if !is_set_up { (checklist(&desk, &tasks)) }
         (backup::notices(&desk).await?)
-        @if let Some(report) = report.filter(|_| is_set_up) { (usage::figures(&desk, "This month", &report.total())) }
+        @if let Some(report) = report.filter(|_| is_set_up) { (usage::figures(&desk, "This month", &report)) }
         @if has_teams { section.stack { h2 { "Teams" } (teams::list::cards(&desk)) } }
         @if !standings.is_empty() { section.stack { h2 { "Channels" } (channels::list::rows(&desk, &standings)) } }
         @if !desk.manages() && !has_teams && standings.is_empty() {

@@ -138,3 +138,10 @@ pub fn import_card(action: &str, help: &str) -> Html {
         }
     }
 }
+
+/// `rows` were fetched with one more than `most`. Returns the last one that is shown, if more follow.
+pub fn cut<T>(rows: &mut Vec<T>, most: usize) -> Option<&T> {
+    let has_more = rows.len() > most;
+    rows.truncate(most);
+    rows.last().filter(|_| has_more)
+}

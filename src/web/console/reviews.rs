@@ -4,8 +4,9 @@ use maud::{Html, html};
 
 use super::Page;
 use super::form::Form;
-use super::parts::{ago, alert, badge, capital, empty, heading, markdown};
+use super::parts::{ago, alert, badge, capital, cut, empty, heading, markdown};
 use super::visit::Desk;
+use crate::actions::Error;
 use crate::actions::review::{self as action, Context, Decision};
 use crate::domain::id::ConversationId;
 use crate::domain::message::Author;
@@ -17,19 +18,25 @@ const RECENT: usize = 20;
 const MESSAGE_BYTES: usize = 600;
 
 pub(super) async fn show(desk: Desk) -> Page {
-    let before = desk.query("before").and_then(|id| id.parse().ok());
-    let (open, recent) = (
-        action::page(&desk.gateway, &desk.actor, true, before, OPEN).await?,
+    let before = desk.parsed("before");
+    let (mut open, recent) = (
+        action::page(&desk.gateway, &desk.actor, true, before, OPEN + 1).await?,
         action::page(&desk.gateway, &desk.actor, false, None, RECENT).await?,
     );
+    let (older, mut cards) = (cut(&mut open, OPEN).map(|oldest| oldest.id), Vec::new());
+    for review in open.iter().rev() {
+        match action::context(&desk.gateway, &desk.actor, review).await {
+            // Its contact has just been erased.
+            Err(Error::NotFound(_)) => {}
+            context => cards.push(card(&desk, review, &context?)),
+        }
+    }
     let content = html! {
         (heading("Review queue", "What agents may not settle alone. The team tells the customer the outcome, or calls a person to do so.", ""))
         div.stack #reviews data-follow="3000" {
             @if open.is_empty() { (empty("check", "Nothing waits", "Calls that need sign-off, and agents' questions, appear here.", html! {})) }
-            @for review in open.iter().rev() {
-                @if let Ok(context) = action::context(&desk.gateway, &desk.actor, review).await { (card(&desk, review, &context)) }
-            }
-            @if let Some(oldest) = open.get(OPEN - 1) { a href={ "?before=" (oldest.id) } { "Older ones that wait" } }
+            @for card in &cards { (card) }
+            @if let Some(oldest) = older { a href={ "?before=" (oldest) } { "Older ones that wait" } }
             @if !recent.is_empty() {
                 h2 { "Recently" }
                 ul.card.rows #recent { @for review in &recent { (row(&desk, review)) } }

@@ -44,8 +44,7 @@ pub(super) async fn remove(desk: Desk) -> Page {
 
 pub(super) async fn import(desk: Desk, form: Uploaded) -> Page {
     let imported = actions::import::saved_replies(&desk.gateway, &desk.actor, form.only_file()?).await;
-    let notice = imported.as_ref().map(ToString::to_string).unwrap_or_default();
-    desk.report(imported, &desk.url(HERE), &notice)
+    desk.report_import(imported, &desk.url(HERE))
 }
 
 async fn page(desk: &Desk, form: &Form) -> Page {

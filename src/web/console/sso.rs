@@ -15,7 +15,7 @@ use crate::domain::id::PersonId;
 use crate::net::oidc::{Attempt, Oidc};
 use crate::web::error::{HttpError, HttpResult};
 
-const ATTEMPT_TIME: Duration = Duration::from_secs(15 * 60);
+const ATTEMPT_TIME: Duration = Duration::from_mins(15);
 
 /// It is kept sealed in a cookie, which ties the answer to the browser that left.
 #[derive(Serialize, Deserialize)]

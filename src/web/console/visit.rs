@@ -3,6 +3,7 @@
 use std::future::{Ready, ready};
 use std::net::IpAddr;
 use std::ops::Deref;
+use std::str::FromStr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -14,6 +15,7 @@ use actix_web::{FromRequest, HttpMessage, HttpRequest, HttpResponse};
 use super::form::Refusal;
 use super::{Page, cookies};
 use crate::actions::account::{SESSION_TIME, Session, SignedIn};
+use crate::actions::import::Imported;
 use crate::actions::{self, Actor};
 use crate::domain::role::Role;
 use crate::domain::setup::Setup;
@@ -67,13 +69,18 @@ impl Visit {
         self.part(name).unwrap_or_default().to_owned()
     }
 
-    pub fn id<Id: std::str::FromStr>(&self) -> HttpResult<Id> {
+    pub fn id<Id: FromStr>(&self) -> HttpResult<Id> {
         self.key("id").parse().ok().ok_or_else(HttpError::not_found)
     }
 
     pub fn query(&self, name: &str) -> Option<String> {
         let mut pairs = url::form_urlencoded::parse(self.request.query_string().as_bytes());
         pairs.find(|(key, _)| key == name).map(|(_, value)| value.into_owned())
+    }
+
+    /// Of the query. None where it is missing, or can't be read.
+    pub fn parsed<T: FromStr>(&self, name: &str) -> Option<T> {
+        self.query(name)?.parse().ok()
     }
 
     /// For the visitor's own eyes: without a public address, it is the one that their browser used.
@@ -98,6 +105,11 @@ impl Visit {
             Ok(_) => self.go(to, notice),
             Err(error) => self.go_with_fault(to, &Refusal::of(error)?.message),
         })
+    }
+
+    pub fn report_import(&self, imported: actions::Result<Imported>, to: &str) -> Page {
+        let notice = imported.as_ref().map(ToString::to_string).unwrap_or_default();
+        self.report(imported, to, &notice)
     }
 
     /// Leads back to this page, which shows `secret` once. A reload then makes no second one.

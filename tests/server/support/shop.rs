@@ -42,8 +42,7 @@ impl TestApp {
     }
 
     pub async fn tool(&self, key: &str, fields: Value) {
-        let usual =
-            json!({ "description": format!("About {key}"), "headers": { "Authorization": format!("Bearer {SHOP_KEY}") } });
+        let usual = json!({ "description": format!("About {key}"), "public": true, "headers": { "Authorization": format!("Bearer {SHOP_KEY}") } });
         self.staff.call("PUT", &format!("/tools/{key}"), super::meta::with(usual, fields)).await.ok();
     }
 

@@ -118,7 +118,7 @@ impl Mailbox {
     async fn next_mails(&self, reader: &mut Reader, missed: &mut (u32, usize)) -> Result<Vec<Content>, SendError> {
         let Some(&first) = reader.waiting.front() else { return Ok(Vec::new()) };
         let misses = if missed.0 == first { missed.1 } else { 0 };
-        if misses >= MOST_MISSES {
+        if misses >= MOST_MISSES && reader.gets_a_later_mail().await? {
             reader.position.pass(first, None);
             reader.waiting.pop_front();
             return Ok(vec![Content::Withheld(first)]);
@@ -178,6 +178,12 @@ impl Reader {
             .filter(|uid| *uid > last)
             .collect();
         Ok(())
+    }
+
+    /// A server that hands over none is out of order, and the first mail is not at fault.
+    async fn gets_a_later_mail(&mut self) -> Result<bool, SendError> {
+        let Some(&last) = self.waiting.back().filter(|_| self.waiting.len() > 1) else { return Ok(false) };
+        Ok(self.connection.fetch(&[last], "BODY.PEEK[HEADER]", 0).await?.get(&last).is_some_and(|it| it.header().is_some()))
     }
 
     async fn wait_for_mail(mut self) -> Result<Self, SendError> {

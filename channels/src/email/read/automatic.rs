@@ -95,7 +95,10 @@ pub(super) fn bounced(mail: &Message<'_>) -> Option<Event> {
     FAILED.find(&report)?;
     let quoted = part(&[("message", "rfc822"), ("text", "rfc822-headers")])?.decoded();
     let quoted = MessageParser::default().parse_headers(&*quoted)?;
-    let platform_id = Headers(&quoted).ids("Message-ID").into_iter().next()?;
+    let id = Headers(&quoted).ids("Message-ID").into_iter().next()?;
+    // Amazon SES replaces our id, and tells the sender only the part before the `@`.
+    let platform_id =
+        id.split_once('@').filter(|(_, host)| host.ends_with(".amazonses.com")).map_or(id.as_str(), |(bare, _)| bare).to_owned();
     let causes: Vec<_> = DIAGNOSIS.captures_iter(&report).filter_map(|found| Some(found.get(1)?.as_str())).take(2).collect();
     let outcome = Err(SendError::Refused(format!("The mail came back: {}", causes.join(", "))));
     Some(Event::Status(Status {

@@ -3,6 +3,9 @@ const TYPING_EVERY_MS = 3000;
 /** @type {WeakSet<Element>} */
 const started = new WeakSet();
 
+// Whoever signs in next at this tab must not find it.
+if (location.pathname === '/sign-in') sessionStorage.clear();
+
 /** @param {HTMLFormElement} form */
 function startWriter(form) {
   const text = /** @type {HTMLTextAreaElement} */ (form.querySelector('textarea'));

@@ -44,6 +44,8 @@ document.addEventListener('keydown', (event) => {
   const { target } = event;
   if (event.key === 'Escape') document.querySelector('.menu[open]')?.removeAttribute('open');
   if (event.key !== 'Enter' || event.isComposing || !(target instanceof HTMLTextAreaElement)) return;
+  // Which of its buttons is pressed decides what such a form means.
+  if (target.form?.querySelector('button[name]')) return;
   if (event.ctrlKey || event.metaKey || ('enterSends' in target.dataset && !event.shiftKey)) {
     event.preventDefault();
     target.form?.requestSubmit();

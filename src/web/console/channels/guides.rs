@@ -84,7 +84,7 @@ pub const GUIDES: &[Guide] = &[
             "Gmail takes an app password. Microsoft 365 needs OAuth2, under More settings.",
             "Mail that is in the mailbox already is not answered.",
         ],
-        after: &["Press Check connection, which signs in to both servers.", "Write to the address."],
+        after: &["Press Check connection, which signs in to each server.", "Write to the address."],
         settings: &[Setting("address", "Address", Text, "Such as `Acme Support <help@acme.example>`.")],
         more: &[
             Setting("oauth_token_url", "OAuth2 token address", OptionalText, ""),

@@ -11,7 +11,7 @@ use crate::web::console::visit::Desk;
 
 pub async fn show(desk: Desk) -> Page {
     let standings = actions::channel::list(&desk.gateway, &desk.actor).await?;
-    let wanted = desk.query("responder").and_then(|it| it.parse().ok()).filter(|it| desk.workspace.plans.contains_key(it));
+    let wanted = desk.parsed("responder").filter(|it| desk.workspace.plans.contains_key(it));
     let query = wanted.map(|responder| format!("?responder={responder}")).unwrap_or_default();
     let content = html! {
         (heading("Channels", "Where customers write, and who answers there.", ""))

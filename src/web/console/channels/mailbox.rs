@@ -1,23 +1,23 @@
 //! A mailbox as owners know it: two servers, a user and a password. The settings hold those as two secret URLs.
 
 use maud::{Html, html};
+use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::{Map, Value};
 use url::Url;
-use url::form_urlencoded::{byte_serialize, parse};
 
 use crate::domain::problem::Problem;
 use crate::domain::setup::Settings;
 use crate::web::console::form::Form;
 
 const SERVERS: [(&str, &str); 2] = [("smtp_url", "smtp"), ("imap_url", "imap")];
-const STARTTLS_PORTS: [&str; 3] = [":25", ":587", ":143"];
+const STARTTLS_PORTS: [&str; 4] = [":25", ":587", ":2525", ":143"];
 
 pub fn fields(form: &Form, stored: Option<&Settings>) -> Html {
     let is_set = SERVERS.iter().any(|(key, _)| has_password(stored, key));
     html! {
         div.pair {
             (form.field("imap_url", "IMAP server").optional().placeholder("imap.acme.example"))
-            (form.field("smtp_url", "SMTP server").placeholder("smtp.acme.example").help("Add `:587` for STARTTLS."))
+            (form.field("smtp_url", "SMTP server").placeholder("smtp.acme.example").help("Add `:587` for STARTTLS, or write a whole `smtp://` address."))
         }
         div.pair {
             (form.field("user", "User name").optional().placeholder("help@acme.example"))
@@ -36,8 +36,7 @@ fn has_password(stored: Option<&Settings>, key: &str) -> bool {
 
 pub fn to_form(settings: &Settings, form: &mut Form) {
     for (key, mut url) in SERVERS.into_iter().filter_map(|(key, _)| Some((key, stored_url(settings, key)?))) {
-        let user = url.username().replace('+', "%2B").replace('&', "%26").replace('=', "%3D");
-        parse(user.as_bytes()).for_each(|(user, _)| form.set("user", user));
+        form.set("user", percent_decode_str(url.username()).decode_utf8_lossy());
         if url.set_password(None).and_then(|()| url.set_username("")).is_ok() {
             form.set(key, url);
         }
@@ -68,8 +67,7 @@ fn url(scheme: &str, server: &str, user: &str, password: &str) -> Option<Url> {
         _ if STARTTLS_PORTS.iter().any(|port| server.ends_with(port)) => format!("{scheme}://{server}?tls=required"),
         _ => format!("{scheme}s://{server}"),
     };
-    let (mut url, encoded) =
-        (Url::parse(&written).ok()?, |text: &str| String::from_iter(byte_serialize(text.as_bytes())).replace('+', "%20"));
+    let (mut url, encoded) = (Url::parse(&written).ok()?, |text: &str| utf8_percent_encode(text, NON_ALPHANUMERIC).to_string());
     url.set_username(&encoded(user)).ok()?;
     url.set_password(Some(encoded(password).as_str()).filter(|password| !password.is_empty())).ok()?;
     Some(url)

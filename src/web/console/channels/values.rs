@@ -1,10 +1,11 @@
 //! Between a channel's settings and its form. Keys that the form does not show are kept.
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::guides::{Guide, Setting, Shape};
 use super::mailbox;
 use crate::actions::Result;
+use crate::actions::apply::ORIGINS;
 use crate::actions::file::ChannelEntry;
 use crate::domain::setup::Channel;
 use crate::domain::vault::random_token;
@@ -51,6 +52,9 @@ pub fn from_form(guide: &Guide, form: &Form, stored: Option<&Channel>) -> Result
         }
     }
     settings.append(&mut typed);
+    if guide.kind == "web" {
+        settings.entry(ORIGINS).or_insert_with(|| json!(["*"]));
+    }
     if guide.kind == "email" {
         mailbox::from_form(form, stored.map(|channel| &channel.settings), &mut settings)?;
     }

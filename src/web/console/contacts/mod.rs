@@ -5,7 +5,7 @@ pub mod page;
 use maud::{Html, html};
 
 use super::Page;
-use super::parts::{avatar, badge, empty, heading, import_card, with_query};
+use super::parts::{avatar, badge, cut, empty, heading, import_card, with_query};
 use super::visit::Desk;
 use crate::actions;
 use crate::store::directory::Profile;
@@ -14,16 +14,17 @@ use crate::web::upload::Uploaded;
 const ROWS: usize = 50;
 
 pub(super) async fn list(desk: Desk) -> Page {
-    let (text, before) = (desk.query("q").unwrap_or_default(), desk.query("before").and_then(|id| id.parse().ok()));
-    let found = actions::contact::list(&desk.gateway, &desk.actor, &text, before, ROWS).await?;
+    let (text, before) = (desk.query("q").unwrap_or_default(), desk.parsed("before"));
+    let mut found = actions::contact::list(&desk.gateway, &desk.actor, &text, before, ROWS + 1).await?;
+    let last = cut(&mut found, ROWS).map(|last| last.id);
     let content = html! {
         (heading("Contacts", "", search("q", &text)))
         div.split {
             div.stack {
                 @if found.is_empty() { (empty("contacts", "No contacts here", "Whoever writes on any channel becomes one.", html! {})) }
                 @else { ul.card.rows { @for it in &found { li { (row(&desk, it)) } } } }
-                @if let Some(last) = found.get(ROWS - 1) {
-                    div { a.button href=(with_query("", [("q", Some(text.as_str())), ("before", Some(&last.id.to_string()))])) { "More" } }
+                @if let Some(last) = last {
+                    div { a.button href=(with_query("", [("q", Some(text.as_str())), ("before", Some(&last.to_string()))])) { "More" } }
                 }
             }
             @if desk.manages() { (import_card(&desk.url("contacts"), "With the columns `name`, `email` and `phone`. A known address or number updates its contact.")) }
@@ -34,8 +35,7 @@ pub(super) async fn list(desk: Desk) -> Page {
 
 pub(super) async fn import(desk: Desk, form: Uploaded) -> Page {
     let imported = actions::import::contacts(&desk.gateway, &desk.actor, form.only_file()?).await;
-    let notice = imported.as_ref().map(ToString::to_string).unwrap_or_default();
-    desk.report(imported, &desk.url("contacts"), &notice)
+    desk.report_import(imported, &desk.url("contacts"))
 }
 
 fn search(name: &str, text: &str) -> Html {

@@ -30,7 +30,7 @@ pub async fn block(desk: Desk, form: Form) -> Page {
 }
 
 pub async fn merge(desk: Desk) -> Page {
-    let other = desk.query("other").and_then(|id| id.parse().ok()).ok_or_else(HttpError::not_found)?;
+    let other = desk.parsed("other").ok_or_else(HttpError::not_found)?;
     desk.report(action::merge(&desk.gateway, &desk.actor, desk.id()?, other).await, &own(&desk, ""), "Merged")
 }
 

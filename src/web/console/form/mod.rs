@@ -136,7 +136,7 @@ impl Form {
         html! { (self.alert()) div.actions { button.primary { (label) } } }
     }
 
-    fn error_at(&self, name: &str) -> Option<&str> {
+    pub fn error_at(&self, name: &str) -> Option<&str> {
         let refusal = self.refusal.as_ref().filter(|refusal| refusal.key == name)?;
         refusal.is_shown.set(true);
         Some(&refusal.message)

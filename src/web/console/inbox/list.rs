@@ -31,7 +31,8 @@ pub(super) async fn pane(desk: &Desk, current: Option<ConversationId>) -> HttpRe
             (views(desk, &chosen, &summary))
             (filters(desk, &chosen, &summary))
             form.rows #rows method="post" action=(address(desk, "", &chosen)) {
-                div.bulk {
+                // With another id the script replaces it, so that no tick outlasts its list.
+                div.bulk id=(address(desk, "", &chosen)) {
                     label { input type="checkbox" name="all" value="true"; " Whole list" }
                     button name="do" value="hand-back" { "Hand back" }
                     button name="do" value="resolve" { "Resolve" }

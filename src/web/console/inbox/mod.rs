@@ -25,7 +25,7 @@ use super::parts::with_query;
 use super::visit::Desk;
 use crate::actions::conversation::{self, Change};
 use crate::actions::inbox::{self as action, Selection, Thread};
-use crate::actions::saved_reply;
+use crate::actions::{self, saved_reply};
 use crate::domain::id::PersonId;
 use crate::domain::vault::digest;
 use crate::gateway::channel::Channel;
@@ -120,7 +120,7 @@ async fn page(desk: &Desk, form: &Form) -> Page {
 }
 
 async fn open(desk: &Desk) -> Result<Open<'_>, HttpError> {
-    let (id, before) = (desk.id()?, desk.query("before").and_then(|seq| seq.parse().ok()));
+    let (id, before) = (desk.id()?, desk.parsed("before"));
     let thread = action::open(&desk.gateway, &desk.actor, id, before).await?;
     let conversation = &thread.conversation;
     if conversation.is_test {
@@ -131,7 +131,7 @@ async fn open(desk: &Desk) -> Result<Open<'_>, HttpError> {
     }
     let (channel, url) =
         (conversation.channel.and_then(|id| desk.workspace.channel(id)), address(desk, &id.to_string(), &selection(desk)));
-    Ok(Open { desk, channel, url, colleagues: action::colleagues(&desk.gateway, &desk.actor).await?, thread })
+    Ok(Open { desk, channel, url, colleagues: actions::staffing::staff(&desk.gateway, &desk.actor).await?, thread })
 }
 
 /// For notifications. A call's key changes with each reminder, and its assignee hears of it first.

@@ -99,7 +99,7 @@ async fn page(desk: &Desk, form: &Form) -> Page {
 }
 
 async fn passages(desk: &Desk, source: &Source) -> HttpResult<Html> {
-    let first = desk.query("from").and_then(|number| number.parse().ok()).unwrap_or(0).min(source.passages);
+    let first = desk.parsed("from").unwrap_or(0).min(source.passages);
     Ok(html! {
         ul.card.rows {
             @for passage in action::passages(&desk.gateway, &desk.actor, source, first, PASSAGES).await? {

@@ -54,7 +54,7 @@ fn card(desk: &Desk, Group { id, count, questions, reply }: &Group) -> Html {
                 }
                 div.actions {
                     select name="agent" aria-label="The agent that gets it" { (Form::of([("agent", &newest.agent)]).options("agent", agents)) }
-                    select name="internal" aria-label="Who may read it" { (Form::default().options("internal", VISIBILITY)) }
+                    select name="internal" required aria-label="Who may read it" { option value="" { "Who may read it?" } (Form::default().options("internal", VISIBILITY)) }
                     button.primary { "Make it an article" }
                     button name="dismiss" formnovalidate { "Dismiss" }
                 }

@@ -46,7 +46,7 @@ pub async fn upload(desk: Desk, Uploaded { fields, files }: Uploaded) -> Page {
 pub async fn add_site(desk: Desk, form: Form) -> Page {
     let begun = async {
         let site = Site::new(form.get("url"), form.optional("refresh_hours")?)?;
-        action::add_site(&desk.gateway, &desk.actor, desk.key("agent"), site, form.is_on("internal")).await
+        action::add_site(&desk.gateway, &desk.actor, desk.key("agent"), site, Some(form.is_on("internal"))).await
     };
     let done = begun.await.map(|_| desk.go(&own(&desk), "The import has begun"));
     form.conclude(done, async |form| page(&desk, form).await).await

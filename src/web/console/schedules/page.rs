@@ -11,7 +11,7 @@ use crate::store::schedule::Scheduled;
 use crate::web::console::Page;
 use crate::web::console::form::Form;
 use crate::web::console::inbox::receipt;
-use crate::web::console::parts::{back, badge, confirm, copyable, heading, markdown};
+use crate::web::console::parts::{back, badge, confirm, copyable, cut, heading, markdown};
 use crate::web::console::visit::Desk;
 use crate::web::error::HttpResult;
 
@@ -107,13 +107,8 @@ async fn page(desk: &Desk, form: &Form) -> Page {
 }
 
 fn fields(desk: &Desk, form: &Form) -> Html {
-    let keys = desk
-        .setup()
-        .open_teams()
-        .map(|(key, _)| RoomKey::Team(key.clone()))
-        .chain(desk.setup().agents.keys().cloned().map(RoomKey::Agent));
     let kind = |key: &RoomKey| if matches!(key, RoomKey::Team(_)) { "Team chat" } else { "Direct chat" };
-    let rooms = keys.filter_map(|key| Some((key.to_string(), format!("{}: {}", kind(&key), desk.setup().venue(&key)?.title))));
+    let rooms = desk.setup().shared_venues().map(|it| (it.key.to_string(), format!("{}: {}", kind(&it.key), it.title)));
     let agents = desk.setup().agents.iter().map(|(key, agent)| (key, &agent.name));
     html! {
         form.card.stack.rhythm method="post" {
@@ -140,7 +135,8 @@ fn fields(desk: &Desk, form: &Form) -> Html {
 }
 
 async fn results(desk: &Desk, it: &Scheduled) -> HttpResult<Html> {
-    let runs = action::runs(&desk.gateway, &desk.actor, it.id, desk.query("before").and_then(|id| id.parse().ok()), RUNS).await?;
+    let mut runs = action::runs(&desk.gateway, &desk.actor, it.id, desk.parsed("before"), RUNS + 1).await?;
+    let last = cut(&mut runs, RUNS).map(|(last, _)| last.id);
     Ok(html! {
         section.card.stack #results data-follow=[runs.iter().any(|(run, _)| run.result.is_none()).then_some(1_000)] {
             h2 { "Results" }
@@ -152,7 +148,7 @@ async fn results(desk: &Desk, it: &Scheduled) -> HttpResult<Html> {
                     (receipt::details(desk, steps.as_ref()))
                 }
             }
-            @if let Some((last, _)) = runs.get(RUNS - 1) { a href={ "?before=" (last.id) } { "Older results" } }
+            @if let Some(last) = last { a href={ "?before=" (last) } { "Older results" } }
         }
     })
 }

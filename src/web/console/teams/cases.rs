@@ -11,7 +11,7 @@ use crate::domain::verified::Verified;
 use crate::store::case::SavedCase;
 use crate::web::console::Page;
 use crate::web::console::form::Form;
-use crate::web::console::parts::{back, confirm, counted, empty, heading, import_card};
+use crate::web::console::parts::{back, confirm, counted, cut, empty, heading, import_card};
 use crate::web::console::visit::Desk;
 use crate::web::error::{HttpError, HttpResult};
 use crate::web::upload::Uploaded;
@@ -20,8 +20,9 @@ const CASES: usize = 50;
 const COLUMNS: &str = "With a column `message` or `goal`, and any of `name`, `specialists`, `present`, `absent`, `hand_off`, `tool` and `criterion`.";
 
 pub async fn list(desk: Desk) -> Page {
-    let (named, before) = (Named::in_path(&desk)?, desk.query("before").and_then(|id| id.parse().ok()));
-    let all = action::list(&desk.gateway, &desk.actor, named.key, before, CASES).await?;
+    let (named, before) = (Named::in_path(&desk)?, desk.parsed("before"));
+    let mut all = action::list(&desk.gateway, &desk.actor, named.key, before, CASES + 1).await?;
+    let last = cut(&mut all, CASES).map(|last| last.id);
     let new = html! { a.button.primary href={ (named.url) "/case" } { "New case" } };
     let content = html! {
         (named.head(&desk, "cases", html! { @if !all.is_empty() { (new) } }))
@@ -33,7 +34,7 @@ pub async fn list(desk: Desk) -> Page {
                     @for SavedCase { id, case, .. } in &all {
                         li { div.grow { a.title href={ (named.url) "/case?id=" (id) } { bdi { (case.name) } } p.asked.muted { (expectations(case)) } } }
                     }
-                    @if let Some(last) = all.get(CASES - 1) { li { a href={ "?before=" (last.id) } { "Older cases" } } }
+                    @if let Some(last) = last { li { a href={ "?before=" (last) } { "Older cases" } } }
                 }
             }
             (import_card(&format!("{}/cases", named.url), COLUMNS))
@@ -52,8 +53,7 @@ fn expectations(case: &TestCase) -> String {
 pub async fn import(desk: Desk, form: Uploaded) -> Page {
     let named = Named::in_path(&desk)?;
     let imported = action::import(&desk.gateway, &desk.actor, named.key, form.only_file()?).await;
-    let notice = imported.as_ref().map(ToString::to_string).unwrap_or_default();
-    desk.report(imported, &format!("{}/cases", named.url), &notice)
+    desk.report_import(imported, &format!("{}/cases", named.url))
 }
 
 pub async fn remove(desk: Desk) -> Page {

@@ -7,7 +7,7 @@ use crate::actions::team::check_gates;
 use crate::web::console::form::Form;
 use crate::web::console::parts::{back, empty, heading};
 use crate::web::console::visit::Desk;
-use crate::web::console::{Page, providers};
+use crate::web::console::{Page, model_picker};
 
 pub async fn show(desk: Desk) -> Page {
     page(&desk, &Form::default()).await
@@ -48,12 +48,12 @@ async fn page(desk: &Desk, form: &Form) -> Page {
 
 pub async fn show_ready(desk: Desk) -> Page {
     let mut form = Form::default();
-    providers::fill_model(&desk, &mut form, None);
+    model_picker::fill_model(&desk, &mut form, None);
     ready_page(&desk, &form).await
 }
 
 pub async fn add_ready(desk: Desk, form: Form) -> Page {
-    let added = async { actions::sample::add_ready_team(&desk.gateway, &desk.actor, providers::chosen_model(&form)?).await };
+    let added = async { actions::sample::add_ready_team(&desk.gateway, &desk.actor, model_picker::chosen_model(&form)?).await };
     let done = added.await.map(|key| desk.go(&desk.url(format!("teams/{key}")), "The team is ready for your review"));
     form.conclude(done, async |form| ready_page(&desk, form).await).await
 }
@@ -66,7 +66,7 @@ async fn ready_page(desk: &Desk, form: &Form) -> Page {
         div.split {
             form.card.stack method="post" {
                 p { "Four agents for an online shop: " strong { "Front desk" } " leads, and asks " strong { "Billing" } ", " strong { "Shipping" } " and " strong { "Returns" } "." }
-                (providers::model_fields(desk, form))
+                (model_picker::model_fields(desk, form))
                 (form.submit("Add this team"))
             }
             aside.help {

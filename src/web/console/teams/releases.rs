@@ -29,7 +29,7 @@ const DIFF_TIME: Duration = Duration::from_millis(5);
 const WARNED: Reach = Reach { others: true };
 
 pub async fn show(desk: Desk) -> Page {
-    let (named, before) = (Named::in_path(&desk)?, desk.query("before").and_then(|number| number.parse().ok()));
+    let (named, before) = (Named::in_path(&desk)?, desk.parsed("before"));
     let all = action::list(&desk.gateway, &desk.actor, named.key, before, RELEASES).await?;
     let content = html! {
         (named.head(&desk, "releases", protection(&desk, &named)))
@@ -172,7 +172,7 @@ pub async fn ask(desk: Desk, form: Form) -> Page {
 }
 
 pub async fn discard(desk: Desk) -> Page {
-    let seen = desk.query("draft").and_then(|id| id.parse().ok());
+    let seen = desk.parsed("draft");
     report(&desk, action::discard(&desk.gateway, &desk.actor, &desk.key("team"), seen, WARNED).await, "The draft is discarded")
 }
 

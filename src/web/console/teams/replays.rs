@@ -137,7 +137,7 @@ fn name(finding: Finding, of: &Replay) -> &'static str {
 }
 
 pub async fn show(desk: Desk) -> Page {
-    let (named, first) = (Named::in_path(&desk)?, desk.query("from").and_then(|first| first.parse().ok()).unwrap_or(0));
+    let (named, first) = (Named::in_path(&desk)?, desk.parsed("from").unwrap_or(0));
     let it = action::find(&desk.gateway, &desk.actor, named.key, desk.id()?).await?;
     let results = action::results(&desk.gateway, &desk.actor, named.key, it.id, first, RESULTS).await?;
     let (is_running, currency) = (it.state == ReplayState::Running, &desk.setup().budget.currency);
@@ -150,14 +150,14 @@ pub async fn show(desk: Desk) -> Page {
             }))
             section.card.stack {
                 div.actions #findings { (findings(&it)) }
-                div.pair {
+                div.meters {
                     label.meter { span.spread { span.muted { "Played" } (it.played()) " of " (it.cases) } progress value=(it.played()) max=(it.cases) {} }
                     label.meter { span.spread { span.muted { "Tokens" } (grouped(it.tokens)) " of " (grouped(it.token_budget)) } progress value=(it.tokens) max=(it.token_budget) {} }
                 }
                 table.compared {
                     tr { td {} th { "Tokens" } th { "Cost" } th { "Time for a turn" } }
                     @for (side, effort) in sides(&it, it.production, it.draft) {
-                        tr { th { (side) } td { (grouped(effort.tokens)) } td { (effort.cost.rounded()) " " (currency) } td { (duration(effort.ms_per_turn())) } }
+                        tr { th { (side) } td { (grouped(effort.tokens)) } td { (effort.written_cost(currency)) } td { (duration(effort.ms_per_turn())) } }
                     }
                 }
             }

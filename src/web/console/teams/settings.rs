@@ -3,6 +3,7 @@
 use maud::html;
 
 use super::Named;
+use crate::actions::patch::Patch;
 use crate::actions::team::{self as action, ReviewerInput, TeamChange};
 use crate::domain::language::{Sentence, english};
 use crate::domain::limits::{Limits, MOST_CONSULTATIONS, MOST_SECONDS};
@@ -50,7 +51,7 @@ pub async fn save(desk: Desk, form: Form) -> Page {
             TeamChange {
                 fallback_reply,
                 hand_off_reply,
-                limits: Some(limits),
+                limits: Some(Patch::whole(&limits)),
                 reviewer: Some(ReviewerInput { model: form.text("model"), policy: form.text("policy") }),
                 ..TeamChange::default()
             },

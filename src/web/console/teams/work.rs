@@ -12,6 +12,9 @@ use crate::web::console::form::Form;
 use crate::web::console::parts::{alert, avatar, back, badge, capital, heading, post_button};
 use crate::web::console::visit::Desk;
 use crate::web::console::{Page, tickets};
+use crate::web::error::HttpResult;
+
+const LEADS: [(&str, &str); 3] = [("", "Stays as it is"), ("true", "They take it"), ("false", "They give it up")];
 
 pub async fn show(desk: Desk) -> Page {
     page(&desk, &stored(&desk)?).await
@@ -23,7 +26,7 @@ pub async fn save(desk: Desk, form: Form) -> Page {
     let tickets = team::TicketsChange {
         identifier: Some(form.get("identifier").trim().to_owned()),
         instructions: Some(form.text("instructions")),
-        default: Some(form.is_on("default")),
+        default: form.is_on("default").then_some(true),
         roles: Some(roles.filter(|(_, role)| !role.is_empty()).collect()),
     };
     let saved =
@@ -33,7 +36,7 @@ pub async fn save(desk: Desk, form: Form) -> Page {
 
 pub async fn place(desk: Desk, form: Form) -> Page {
     let named = Named::in_path(&desk)?;
-    let placement = (!form.has("leaves")).then(|| Placement { role: form.text("role"), leads: form.is_on("leads") });
+    let placement = (!form.has("leaves")).then(|| Placement { role: form.text("role"), leads: form.get("leads").parse().ok() });
     let placed = action::place(&desk.gateway, &desk.actor, named.key, form.parse("person")?, placement).await;
     desk.report(placed, &format!("{}/work", named.url), "Saved")
 }
@@ -59,12 +62,11 @@ pub async fn archive(desk: Desk, form: Form) -> Page {
     desk.report(done, &format!("{}/work", named.url), if archived { "The team is archived" } else { "The team is restored" })
 }
 
-fn stored(desk: &Desk) -> crate::web::error::HttpResult<Form> {
-    let TeamTickets { identifier, instructions, default, roles } = &Named::in_path(desk)?.team.tickets;
+fn stored(desk: &Desk) -> HttpResult<Form> {
+    let TeamTickets { identifier, instructions, roles, .. } = &Named::in_path(desk)?.team.tickets;
     let mut form = Form::of(roles.iter().map(|(agent, role)| (format!("role {agent}"), role)));
     form.set("identifier", identifier);
     form.set("instructions", instructions);
-    form.set("default", default);
     Ok(form)
 }
 
@@ -91,14 +93,15 @@ async fn page(desk: &Desk, form: &Form) -> Page {
                         (form.field("identifier", "Identifier").help("The start of its tickets' numbers. Old numbers keep working."))
                         (form.field("instructions", "Standing instructions").optional().lines(3).help("Its leader sees them on every run."))
                         @for agent in named.team.members() { (form.field(&format!("role {agent}"), &format!("Role of {}", desk.setup().agent_name(agent))).optional()) }
-                        (form.field("default", "The default team").switch().help("It gets the tickets and the people for whom no team is named."))
+                        @if named.team.tickets.default { p.muted { "This is the default team: it gets the tickets and the people for whom no team is named. To change that, choose another team." } }
+                        @else { (form.field("default", "Make it the default team").switch().help("It gets the tickets and the people for whom no team is named.")) }
                         (form.submit("Save"))
                     }
                     form.card.stack #place method="post" action={ (url) "/people" } {
                         h2 { "Add a person, or change their role" }
                         (form.field("person", "Person").choices(staff.iter().map(|(id, name)| (id.to_string(), name))))
                         (form.field("role", "Their role").optional())
-                        (form.field("leads", "They lead the team").switch().help("It then starts nothing by itself, and answers no channel."))
+                        (form.field("leads", "The lead").choices(LEADS).help("A team that a person leads starts nothing by itself, and answers no channel."))
                         div { button { "Place" } }
                     }
                 }

@@ -29,7 +29,7 @@ pub async fn show(desk: Desk) -> Page {
     let found = if is_board {
         action::by_status(&desk.gateway, &desk.actor, filter, None, CARDS + 1).await?
     } else {
-        action::newest(&desk.gateway, &desk.actor, filter, desk.query("before").and_then(|id| id.parse().ok()), ROWS + 1).await?
+        action::newest(&desk.gateway, &desk.actor, filter, desk.parsed("before"), ROWS + 1).await?
     };
     let (shown, older) = found.tickets.split_at(found.tickets.len().min(ROWS));
     let content = html! {

@@ -19,7 +19,7 @@ use crate::web::error::HttpResult;
 type Staff = Vec<(PersonId, String)>;
 
 pub async fn staff(desk: &Desk) -> HttpResult<Staff> {
-    Ok(actions::ticket::list::staff(&desk.gateway, &desk.actor).await?)
+    Ok(actions::staffing::staff(&desk.gateway, &desk.actor).await?)
 }
 
 pub fn address(desk: &Desk, it: &Ticket) -> String {

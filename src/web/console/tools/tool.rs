@@ -47,6 +47,7 @@ fn filled(tool: &Tool) -> Form {
         ("name", tool.name.clone().unwrap_or_default()),
         ("parameters", tool.parameters.as_ref().map(|schema| format!("{schema:#}")).unwrap_or_default()),
         ("bind", tool.bind.iter().map(|(name, handle)| format!("{name} = {handle}\n")).collect()),
+        ("public", tool.public.to_string()),
         ("sign_off", effect.to_owned()),
         ("examples", tool.examples.join("\n")),
     ])
@@ -74,6 +75,7 @@ fn read(form: &Form) -> actions::Result<Tool> {
             .ok_or_else(|| Problem::at("bind", "write each as `customer = email`, with `email`, `phone` or `user_id`"))?,
         examples: lines("examples").map(str::to_owned).collect(),
         headers: headers(form)?,
+        public: form.is_on("public"),
         changes,
         sign_off,
     })
@@ -151,6 +153,7 @@ fn page(desk: &Desk, form: &Form, trial: &Form, tried: Option<Tried>) -> Page {
                 }
                 div.mono-fields { (form.field("parameters", "Parameters").lines(8).optional().placeholder(SCHEMA).help("A JSON Schema.")) }
                 (form.field("bind", "Bound arguments").lines(2).optional().help(BIND_HELP))
+                (form.field("public", "Public").switch().help("Any customer may use it with any arguments, as for stock levels or branches."))
                 (form.field("sign_off", "What it does").choices(EFFECTS.into_iter().skip(is_remote.into())).help("Only an owner can let anything but a GET run without sign-off."))
                 (form.field("examples", "Example messages").lines(2).optional().help(EXAMPLES_HELP))
                 (form.submit("Save"))

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use maud::html;
 
 use crate::actions;
+use crate::actions::patch::Patch;
 use crate::domain::budget::{Budget, Price, WARNING_PERCENT};
 use crate::domain::plan::Model;
 use crate::web::console::Page;
@@ -42,7 +43,7 @@ pub async fn show(desk: Desk) -> Page {
 
 pub async fn save(desk: Desk, form: Form) -> Page {
     let models = models(&desk).await?;
-    let saved = async { actions::usage::set_budget(&desk.gateway, &desk.actor, typed(&form, models)?).await };
+    let saved = async { actions::usage::set_budget(&desk.gateway, &desk.actor, Patch::whole(&typed(&form, models)?)).await };
     let done = saved.await.map(|()| desk.go(&desk.url("usage"), "Saved"));
     form.conclude(done, async |form| page(&desk, form).await).await
 }

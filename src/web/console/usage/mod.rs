@@ -43,12 +43,6 @@ pub(super) async fn show(desk: Desk) -> Page {
     let content = html! {
         (heading("Usage", "Tests are included. Days are in UTC.", actions))
         @if is_now { (cap_warning(&desk, &report)) }
-        @if !report.unpriced.is_empty() {
-            (alert("waiting", html! {
-                "The cost leaves out " (Vec::from_iter(report.unpriced.iter().cloned()).join(", ")) ", which has no price. "
-                @if is_owner { a href=(desk.url("budget")) { "Enter prices" } } @else { "An owner can enter it." }
-            }))
-        }
         div.split.even {
             @if desk.setup().gates.early_access { (team_activity(&report.of_teams())) }
             (cap(&desk, &report.total()))
@@ -56,7 +50,7 @@ pub(super) async fn show(desk: Desk) -> Page {
         @if report.lines.is_empty() {
             (empty("usage", "Nothing was used in this month", "Run a test, or connect a channel.", html! { a.button href=(desk.url("")) { "Go to the overview" } }))
         } @else {
-            (figures(&desk, "All activity", &report.total()))
+            (figures(&desk, "All activity", &report))
             (conversations(&report.total()))
             (breakdowns(&desk, &report, metric))
             (releases(&desk, &report))
@@ -78,8 +72,8 @@ fn figure(label: &str, value: String) -> Html {
     html! { div { dt { (label) } dd { (value) } } }
 }
 
-pub fn figures(desk: &Desk, title: &str, totals: &Totals) -> Html {
-    let currency = &desk.setup().budget.currency;
+pub fn figures(desk: &Desk, title: &str, report: &Report) -> Html {
+    let (currency, totals) = (&desk.setup().budget.currency, &report.total());
     html! {
         section.card.stack {
             h2 { (title) }
@@ -88,6 +82,12 @@ pub fn figures(desk: &Desk, title: &str, totals: &Totals) -> Html {
                 @if totals.cached_tokens > 0 { (figure("Cached tokens", grouped(totals.cached_tokens))) }
                 @if totals.cache_savings.0 > 0 { (figure("Saved by caching", format!("{} {currency}", totals.cache_savings.rounded()))) }
                 @if totals.whatsapp_messages > 0 { (figure("WhatsApp messages", grouped(totals.whatsapp_messages))) }
+            }
+            @if !report.unpriced.is_empty() {
+                (alert("waiting", html! {
+                    "The cost leaves out " (Vec::from_iter(report.unpriced.iter().cloned()).join(", ")) ", which has no price. "
+                    @if desk.actor.is(Role::Owner) { a href=(desk.url("budget")) { "Enter prices" } } @else { "An owner can enter it." }
+                }))
             }
         }
     }

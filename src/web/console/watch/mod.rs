@@ -30,7 +30,7 @@ pub async fn start(desk: &Desk, responder: Responder, form: &Form) -> actions::R
 /// The run that the address names, or else the form.
 pub async fn asked_for(desk: &Desk, responder: &Responder, form: &Form) -> HttpResult<Option<Playback>> {
     let Some(run) = desk.query("run").or_else(|| form.has("run").then(|| form.text("run"))) else { return Ok(None) };
-    let (id, turn) = (run.parse().ok().ok_or_else(HttpError::not_found)?, desk.query("turn").and_then(|turn| turn.parse().ok()));
+    let (id, turn) = (run.parse().ok().ok_or_else(HttpError::not_found)?, desk.parsed("turn"));
     Ok(Some(actions::playback::load(&desk.gateway, &desk.actor, responder, id, turn).await?))
 }
 
