@@ -9,7 +9,7 @@ use super::{Actor, Result};
 use crate::domain::role::Role;
 use crate::gateway::Gateway;
 use crate::store;
-use crate::store::removals::{self, Present};
+use crate::store::removals::{self, Access, Present};
 
 pub struct Notice {
     pub has_failed: bool,
@@ -32,13 +32,14 @@ pub async fn confirm_key_is_kept(gateway: &Arc<Gateway>, actor: &Actor) -> Resul
 }
 
 /// After a restore. Only the operator may call this.
-pub async fn remove_again(gateway: &Arc<Gateway>, present: Present) -> Result<()> {
-    let erased = gateway.store.write(move |c| removals::revoke_again(c, &present).map(|()| present.erased)).await?;
+pub async fn remove_again(gateway: &Arc<Gateway>, present: Present) -> Result<Access> {
+    let (access, erased) =
+        gateway.store.write(move |c| removals::revoke_again(c, &present).map(|access| (access, present.erased))).await?;
     for (workspace, id) in erased {
         match super::contact::erase(gateway, &Actor::operator_of(workspace), id).await {
             Err(Error::NotFound(_)) => {}
             erased => erased?,
         }
     }
-    Ok(())
+    Ok(access)
 }

@@ -19,7 +19,7 @@ use crate::domain::text::storable;
 use crate::gateway::{Gateway, Tx, closing, erasure, thread, usage};
 use crate::store::contact::Identity;
 use crate::store::directory::{self, Profile};
-use crate::store::removals::ERASED_CONTACT;
+use crate::store::removals::{ERASED_CONTACT, MERGED_CONTACT};
 use crate::store::{self, Conn};
 
 const LISTED_CONVERSATIONS: usize = 200;
@@ -82,13 +82,17 @@ pub async fn merge(gateway: &Arc<Gateway>, actor: &Actor, id: ContactId, other: 
     if id == other {
         return Err(Error::Invalid("choose another contact".to_owned()));
     }
-    change(gateway, actor, Role::Agent, id, "Merged a contact", move |tx, kept| {
-        let gone = directory::find(tx.c, kept.workspace_id, other)?.ok_or_else(unknown)?;
-        directory::move_identities(tx.c, other, id)?;
-        let (name, email, phone) = (kept.name.or(gone.name), kept.email.or(gone.email), kept.phone.or(gone.phone));
-        save(tx, &Profile { name, email, phone, blocked: kept.blocked || gone.blocked, ..kept })
-    })
-    .await
+    let (workspace, actor) = (actor.acting_as(Role::Agent)?, actor.clone());
+    gateway
+        .change(move |tx: &mut Tx<'_>| {
+            let kept = directory::find(tx.c, workspace, id)?.ok_or_else(unknown)?;
+            audit::record(tx, &actor, MERGED_CONTACT, format!("{id} {other}"))?;
+            let gone = directory::find(tx.c, kept.workspace_id, other)?.ok_or_else(unknown)?;
+            directory::move_identities(tx.c, other, id)?;
+            let (name, email, phone) = (kept.name.or(gone.name), kept.email.or(gone.email), kept.phone.or(gone.phone));
+            save(tx, &Profile { name, email, phone, blocked: kept.blocked || gone.blocked, ..kept })
+        })
+        .await
 }
 
 pub async fn erase(gateway: &Arc<Gateway>, actor: &Actor, id: ContactId) -> Result<()> {

@@ -8,7 +8,7 @@ use super::contact::Details;
 use super::{Actor, Error, Result, audit, saved_reply};
 use crate::domain::id::WorkspaceId;
 use crate::domain::role::Role;
-use crate::domain::table::{Columns, Row, Table};
+use crate::domain::table::{Columns, Row, Table, has_tags};
 use crate::domain::text::{NOT_UNICODE, decode, one_line};
 use crate::gateway::{Gateway, Tx};
 use crate::store::directory::{self, Profile};
@@ -104,6 +104,7 @@ fn details((line, [name, first, last, email, phone]): Row<5>) -> Result<Details>
     let name = match (first.as_str(), last.as_str()) {
         (part, "") | ("", part) if is_in_name(part) => name.clone(),
         ("", _) | (_, "") => format!("{first} {name} {last}"),
+        _ if is_in_name(&first) && is_in_name(&last) => name.clone(),
         _ => format!("{first} {last}"),
     };
     let checked = Details { name: Some(one_line(&name)), email: Some(email), phone: Some(phone) }.checked();
@@ -154,7 +155,11 @@ pub async fn saved_replies(gateway: &Arc<Gateway>, actor: &Actor, file: Vec<u8>)
         }
     }
     let (count, with_variables) = (all.len(), all.values().filter(|it| it.text.contains("{{")).count());
-    let remarks = remarks([(with_variables, "Replies with {{variables}}, which Sotto does not fill in")]);
+    let with_tags = all.values().filter(|it| has_tags(&it.text)).count();
+    let remarks = remarks([
+        (with_variables, "Replies with {{variables}}, which Sotto does not fill in"),
+        (with_tags, "Replies with HTML, which customers would see as it is written"),
+    ]);
     saved_reply::save_all(gateway, actor, all.into_values().collect()).await.map(|()| Imported { count, ignored, remarks })
 }
 

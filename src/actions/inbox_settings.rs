@@ -2,18 +2,18 @@ use std::sync::Arc;
 
 use super::patch::Patch;
 use super::setup::edit;
-use super::{Actor, Result};
+use super::{Actor, Result, check_webhook};
 use crate::domain::inbox::Inbox;
 use crate::domain::role::Role;
 use crate::gateway::Gateway;
 
 /// It leaves the pause as it is, so that saving a form can't end one.
 pub async fn change(gateway: &Arc<Gateway>, actor: &Actor, work: impl FnOnce(&mut Inbox) + Send + 'static) -> Result<()> {
-    edit(gateway, actor, Role::Admin, move |_, setup| {
-        let paused = setup.inbox.paused;
+    edit(gateway, actor, Role::Admin, move |tx, setup| {
+        let (paused, known) = (setup.inbox.paused, setup.inbox.webhook_url.clone());
         work(&mut setup.inbox);
         setup.inbox.paused = paused;
-        Ok(())
+        check_webhook(tx.gateway, setup.inbox.webhook_url.as_ref().filter(|url| known.as_ref() != Some(url)))
     })
     .await
 }

@@ -105,3 +105,7 @@ fn missing(what: &str, key: &str) -> Error {
 fn wait(seconds: u64) -> String {
     if seconds < 120 { format!("{seconds} s") } else { format!("{} minutes", seconds.div_ceil(60)) }
 }
+
+fn check_webhook(gateway: &Gateway, url: Option<&String>) -> Result<()> {
+    Ok(url.map_or(Ok(()), |url| gateway.net.check_ahead(url)).map_err(|why| Problem::at("webhook_url", why))?)
+}

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Actor, Error, Result, audit, check_text, throttle};
+use super::{Actor, Error, Result, audit, check_text, check_webhook, throttle};
 use crate::domain::id::{RunId, ScheduleId};
 use crate::domain::problem::Problem;
 use crate::domain::receipt::Receipt;
@@ -33,6 +33,7 @@ pub async fn save(gateway: &Arc<Gateway>, actor: &Actor, id: Option<ScheduleId>,
     let (workspace, actor) = (actor.workspace(gateway, Role::Admin)?, actor.clone());
     let schedule = schedule.checked(gateway.clock.now())?;
     check_text(gateway, &schedule.instructions)?;
+    check_webhook(gateway, schedule.webhook_url.as_ref())?;
     if !schedule.paused && !workspace.setup.agents.contains_key(&schedule.agent) {
         return Err(Problem::at("agent", format!("there is no agent `{}`", schedule.agent)).into());
     }

@@ -10,7 +10,9 @@ use super::storage::Common;
 use crate::actions;
 use crate::backup::{Cause, Snapshot};
 use crate::domain::clock::Clock;
-use crate::store::{self, migrate, removals};
+use crate::gateway::Gateway;
+use crate::store::removals::{self, Access};
+use crate::store::{self, migrate};
 
 const COMES_BACK: &str = "Tokens, people and contacts that were removed since then come back.";
 const STAYS_REMOVED: &str =
@@ -108,13 +110,21 @@ impl Restore {
         }
         let lost = opened.restore(clock.now(), keeps_present).await?;
         drop(opened);
-        let gateway = common.open().await?;
+        let gateway = Gateway::open(common.parts_under_lock(&[]).await?).await?;
         gateway.refresh().await?;
         gateway.settle_restore().await?;
-        if let Some(present) = removed {
-            actions::backup::remove_again(&gateway, present).await?;
-        }
+        let access = match removed {
+            Some(present) => actions::backup::remove_again(&gateway, present).await?,
+            None => Access::default(),
+        };
+        let unsure = access.as_backed_up.iter().map(|slug| {
+            format!("`{slug}` was restored to an earlier state before, so it has this backup's tokens and people. Check them.\n")
+        });
+        let ownerless = access.ownerless.iter().map(|slug| {
+            format!("`{slug}` has no owner left; run `sotto person invite EMAIL --workspace {slug} --role owner`.\n")
+        });
+        let to_do = String::from_iter(unsure.chain(ownerless));
         let lost = if lost > 0 { format!(" {lost} attachments were missing or damaged.") } else { String::new() };
-        Ok(format!("Restored.{lost} What was unanswered or unsent waits for people in the inbox.\n"))
+        Ok(format!("Restored.{lost} What was unanswered or unsent waits for people in the inbox.\n{to_do}"))
     }
 }

@@ -28,7 +28,7 @@ pub(super) enum KeyCommand {
 impl KeyCommand {
     pub async fn run(self) -> anyhow::Result<String> {
         match self {
-            Self::Recovery(common) => Ok(common.existing().await?.keys.recovery + "\n"),
+            Self::Recovery(common) => Ok(common.existing().await?.parts(&[]).await?.keys.recovery + "\n"),
             Self::Rotate { new_key, recovery, common } => rotate(&common, given(new_key.as_ref()), recovery).await,
         }
     }
@@ -53,7 +53,7 @@ async fn rotate(common: &Common, new_key: Option<&str>, with_recovery: bool) -> 
     if !in_file && let Ok(keys) = common.database()?.alone(move |c| installation::open_keys(c, &trying)).await {
         return Ok(report(&keys));
     }
-    let mut parts = common.existing().await?;
+    let mut parts = common.existing().await?.parts_under_lock(&[]).await?;
     if in_file {
         common.folder()?.write_next_key(&new_key)?;
     }

@@ -21,7 +21,7 @@ impl MigrateTo {
         let Self { url, common } = self;
         ensure!(common.is_sqlite(), "this moves a SQLite installation; run it without SOTTO_DATABASE_URL");
         let (target, _alone) = (Database::postgres(url.expose())?, common.alone().await?);
-        let parts = common.existing().await?;
+        let parts = common.existing().await?.parts_under_lock(&[]).await?;
         if given(common.attachments_url.as_ref()).is_some() {
             let local = common.local_files()?;
             let all = local.all().await?;

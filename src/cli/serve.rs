@@ -41,7 +41,7 @@ impl Server {
         let public_url = settings.address.url()?;
         let lock = settings.common.is_sqlite().then(|| settings.common.folder()?.lock_for_serving()).transpose()?;
         let _starting = settings.common.lock_for_starting().await?;
-        let parts = settings.common.parts(&settings.model.trusted()).await?;
+        let parts = settings.common.parts_under_lock(&settings.model.trusted()).await?;
         let backups = settings.common.backups().await?;
         let (mailer, oidc) =
             (settings.sign_in.mailer(public_url.as_ref())?, settings.sign_in.oidc(public_url.as_ref(), &parts.net)?);

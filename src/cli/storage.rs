@@ -55,7 +55,7 @@ impl Common {
 
     /// For a command that has nothing to do where there is no installation.
     pub(super) async fn open_existing(&self) -> anyhow::Result<Arc<Gateway>> {
-        let gateway = Gateway::open(self.existing().await?).await?;
+        let gateway = self.existing().await?.open().await?;
         Ok(gateway.refresh().await.map(|()| gateway)?)
     }
 
@@ -128,15 +128,28 @@ impl Common {
     }
 
     /// For a command that must not make an installation where it finds none.
-    pub(super) async fn existing(&self) -> anyhow::Result<Parts> {
+    pub(super) async fn existing(&self) -> anyhow::Result<&Self> {
         ensure!(self.database()?.alone(migrate::version).await? > 0, EMPTY);
-        self.parts(&[]).await
+        Ok(self)
+    }
+
+    async fn is_outdated(&self) -> anyhow::Result<bool> {
+        Ok((1..migrate::known()).contains(&self.database()?.alone(migrate::version).await?))
+    }
+
+    /// For a command that may run beside a gateway, and so must not upgrade an older one's database.
+    pub(super) async fn parts(&self, trusted: &[Url]) -> anyhow::Result<Parts> {
+        let _alone = match self.is_outdated().await? {
+            true => Some(self.alone().await.context("this version must first upgrade the database")?),
+            false => None,
+        };
+        self.parts_under_lock(trusted).await
     }
 
     /// With the system's clock and the default limits. `trusted` are the providers that the environment names.
-    pub(super) async fn parts(&self, trusted: &[Url]) -> anyhow::Result<Parts> {
+    pub(super) async fn parts_under_lock(&self, trusted: &[Url]) -> anyhow::Result<Parts> {
         let (database, secret, clock) = (self.database()?, Vault::new(self.secret_key().await?.expose())?, Clock::default());
-        if (1..migrate::known()).contains(&database.alone(migrate::version).await?) {
+        if self.is_outdated().await? {
             let made = self.backups().await?.make_before_upgrade(clock.now()).await;
             let snapshot = made.context("the database must be upgraded, and the backup before that failed")?;
             tracing::info!(%snapshot, "made a backup before upgrading the database");

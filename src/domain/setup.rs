@@ -265,12 +265,16 @@ impl Setup {
         self.teams.values().any(|team| team.connection(agent).is_some())
     }
 
+    /// The models in use that cost money, each as `PROVIDER/MODEL`.
+    pub fn hosted_models(&self) -> impl Iterator<Item = String> {
+        let reviewers = self.teams.values().filter_map(|team| Some(&team.reviewer.as_ref()?.model));
+        let models = self.agents.values().flat_map(Agent::models).chain(reviewers).chain(&self.assistant_model);
+        models.filter(|model| **model != Model::Builtin).map(Model::to_string)
+    }
+
     /// What has no price would never reach a cap in money.
     fn check_prices(&self) -> Result<(), Problem> {
-        let reviewers = self.teams.values().filter_map(|team| Some(&team.reviewer.as_ref()?.model));
-        let mut models = self.agents.values().flat_map(Agent::models).chain(reviewers).chain(&self.assistant_model);
-        let is_unpriced = |model: &&Model| **model != Model::Builtin && !self.budget.prices.contains_key(&model.to_string());
-        match self.budget.cap_money.and_then(|_| models.find(is_unpriced)) {
+        match self.budget.cap_money.and_then(|_| self.hosted_models().find(|model| !self.budget.prices.contains_key(model))) {
             Some(model) => Err(Problem::at(
                 "prices",
                 format!("the cap in money needs a price for `{model}`, 0 if it is free; an owner sets that under Usage"),

@@ -60,9 +60,8 @@ impl<const N: usize> Columns<N> {
     fn places(&self, row: &StringRecord) -> Option<[Vec<usize>; N]> {
         let cells: Vec<_> =
             row.iter().map(|cell| cell.to_lowercase().replace(|each: char| !each.is_alphanumeric(), "")).collect();
-        let named =
-            |name: &&str| cells.iter().position(|cell| cell.strip_prefix(name).is_some_and(|end| matches!(end, "" | "s")));
-        let places = self.names.map(|names| Vec::from_iter(names.iter().filter_map(named)));
+        let named = |name: &&str| ["", "s"].map(|end| cells.iter().position(|cell| cell.strip_prefix(name) == Some(end)));
+        let places = self.names.map(|names| Vec::from_iter(names.iter().flat_map(named).flatten()));
         (self.suffice)(places.each_ref().map(|places| !places.is_empty())).then_some(places)
     }
 }
@@ -140,4 +139,9 @@ fn body(
 
 fn offset(row: &StringRecord) -> usize {
     row.position().and_then(|position| position.byte().try_into().ok()).unwrap_or_default()
+}
+
+/// Whether a cell holds HTML, as help desks export their editors' text.
+pub fn has_tags(cell: &str) -> bool {
+    ["</p>", "</div>", "</li>", "</h", "<br"].iter().any(|tag| cell.contains(tag))
 }

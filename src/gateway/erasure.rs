@@ -35,7 +35,8 @@ pub fn erase_contact(tx: &mut Tx<'_>, profile: &Profile) -> Result<Vec<Conversat
             files.extend(super::ticket::erase(tx, *workspace_id, ticket.id)?);
         }
     }
-    files.extend(store::erase::contact(tx.c, profile, &identities)?);
+    files.extend(store::erase::held_about(tx.c, profile, &identities)?);
+    store::erase::contact(tx.c, profile, &identities)?;
     finish_later(tx, *workspace_id, files, erased)
 }
 
@@ -77,7 +78,7 @@ fn erase_older(tx: &mut Tx<'_>, workspace: WorkspaceId, before: Timestamp) -> Re
         (store::inbox::lock_ended(tx.c, workspace, before, AT_ONCE)?, store::erase::held_before(tx.c, workspace, before)?);
     for conversation in &ended {
         files.extend(erase(tx, conversation)?);
-        files.extend(erase_if_unused(tx.c, conversation.identity)?);
+        erase_if_unused(tx.c, conversation.identity)?;
     }
     finish_later(tx, workspace, files, ended.iter().map(|it| it.id).collect())
 }
@@ -85,18 +86,18 @@ fn erase_older(tx: &mut Tx<'_>, workspace: WorkspaceId, before: Timestamp) -> Re
 fn erase_old_ticket(tx: &mut Tx<'_>, workspace: WorkspaceId, id: ConversationId, before: Timestamp) -> Result<()> {
     let room = store::conversation::lock(tx.c, workspace, id)?.filter(|it| it.care.updated_at <= before.millis());
     let Some((_, ticket)) = room.zip(store::ticket::find(tx.c, workspace, id)?) else { return Ok(()) };
-    let mut files = super::ticket::erase(tx, workspace, id)?;
-    files.extend(erase_if_unused(tx.c, ticket.identity)?);
+    let files = super::ticket::erase(tx, workspace, id)?;
+    erase_if_unused(tx.c, ticket.identity)?;
     finish_later(tx, workspace, files, Vec::new()).map(drop)
 }
 
 /// A contact goes with their last conversation and ticket, unless they are blocked.
-fn erase_if_unused(c: &mut Conn, identity: Option<IdentityId>) -> Result<Vec<FileKey>> {
-    let Some((_, contact)) = store::directory::of_identities(c, identity.as_slice())?.pop() else { return Ok(Vec::new()) };
+fn erase_if_unused(c: &mut Conn, identity: Option<IdentityId>) -> Result<()> {
+    let Some((_, contact)) = store::directory::of_identities(c, identity.as_slice())?.pop() else { return Ok(()) };
     let identities = store::directory::identities(c, contact.id)?;
     let tickets = identities.iter().map(|it| store::ticket::of_customer(c, it.id, 1)).collect::<Result<Vec<_>>>()?.concat();
     if contact.blocked || !tickets.is_empty() || !store::directory::conversations(c, contact.id, 1)?.is_empty() {
-        return Ok(Vec::new());
+        return Ok(());
     }
     store::erase::contact(c, &contact, &identities)
 }

@@ -42,6 +42,10 @@ impl Guard {
         Self { admits_public: false, ..self.clone() }
     }
 
+    pub(super) fn allows_any_private(&self) -> bool {
+        !self.allowed.is_empty()
+    }
+
     /// An address written into a URL never reaches the resolver.
     pub(super) fn check_literal(&self, url: &Url) -> Result<(), Blocked> {
         match url.host() {

@@ -32,6 +32,8 @@ impl Mailer {
 /// These mails hold links that let people in, and a bare `smtp://` would send them in the clear.
 fn with_tls(mut url: Url) -> Url {
     if url.scheme() == "smtp" && !is_loopback(&url) && url.query_pairs().all(|(name, _)| name != "tls") {
+        // The library would take that for a wish for port 587.
+        url.set_port(url.port().or(Some(25))).unwrap_or_default();
         url.query_pairs_mut().append_pair("tls", "required");
     }
     url

@@ -111,6 +111,15 @@ impl Net {
         guard.check_literal(url).map(|()| client.clone())
     }
 
+    /// For an address that is called later, with nobody watching. It finds what is sure to be refused then.
+    pub fn check_ahead(&self, address: &str) -> Result<(), String> {
+        let Ok(url) = Url::parse(address) else { return Ok(()) };
+        if url.scheme() == "http" && !self.guard.allows_any_private() {
+            return Err("use https://; http:// reaches only private addresses that the operator has allowed".to_owned());
+        }
+        self.guarded_client(&url).map(drop).map_err(|blocked| blocked.to_string())
+    }
+
     /// For mail servers and Slack's socket, which are dialled by address.
     pub async fn resolve(&self, name: &str, port: u16) -> Result<Peer, SendError> {
         let addresses: Vec<_> = match self.guard.clone().lookup(name.to_owned(), port).await {

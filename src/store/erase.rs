@@ -34,8 +34,7 @@ pub fn conversation(c: &mut Conn, id: ConversationId) -> Result<Vec<FileKey>> {
     Ok(files)
 }
 
-/// Their conversations are gone already. What is held goes too, if it mentions them.
-pub fn contact(c: &mut Conn, profile: &Profile, theirs: &[Identity]) -> Result<Vec<FileKey>> {
+pub fn held_about(c: &mut Conn, profile: &Profile, theirs: &[Identity]) -> Result<Vec<FileKey>> {
     let known = theirs.iter().flat_map(|it| [Some(&it.address), it.alias.as_ref(), it.reply_email.as_ref()]);
     let mut files = Vec::new();
     for name in known.chain([profile.email.as_ref(), profile.phone.as_ref()]).flatten().map(|it| handle::plain(it)) {
@@ -43,13 +42,18 @@ pub fn contact(c: &mut Conn, profile: &Profile, theirs: &[Identity]) -> Result<V
         let about_them = held::table.filter(held::id.eq_any(naming.select(mentions::held_id)));
         files.extend(q!(c, delete(about_them).returning(held::file).load(c))?.into_iter().map(FileKey));
     }
+    Ok(files)
+}
+
+/// Their conversations are gone already.
+pub fn contact(c: &mut Conn, profile: &Profile, theirs: &[Identity]) -> Result<()> {
     for identity in theirs {
         q!(c, delete(mail_rates::table.find(identity.id)).execute(c))?;
         q!(c, delete(identities::table.find(identity.id)).execute(c))?;
     }
     q!(c, delete(facts::table.filter(facts::contact_id.eq(profile.id))).execute(c))?;
     q!(c, delete(contacts::table.find(profile.id)).execute(c))?;
-    Ok(files)
+    Ok(())
 }
 
 pub fn held_before(c: &mut Conn, workspace: WorkspaceId, time: Timestamp) -> Result<Vec<FileKey>> {

@@ -125,6 +125,10 @@ async fn a_database_of_an_earlier_schema_opens_whole_and_is_backed_up_before_its
     home.write("data/sotto.db", include_bytes!("data/schema-2.db"));
     home.variables.push(("SOTTO_SECRET_KEY", format!("{}=", "A".repeat(43))));
     let before = rows::all(&database).await;
+    let older_gateway = std::fs::File::create(home.path("data/serve.lock")).unwrap();
+    older_gateway.lock().unwrap();
+    assert!(home.run(&["export", "--workspace=acme"]).error().contains("stop it first"));
+    older_gateway.unlock().unwrap();
     assert!(home.export().contains("[channels.telegram]") && before["messages"].len() >= 4);
     let after = rows::all(&database).await;
     for (table, row) in before.iter().flat_map(|(table, rows)| rows.iter().map(move |row| (table, row))) {

@@ -58,6 +58,8 @@ async fn contacts_without_a_handle_are_counted_and_two_who_share_a_number_stay_t
     let contacts = app.staff.get("/contacts").await.ok()["items"].take();
     assert_eq!(column(&contacts, "name"), ["Jan Jansen", "Ana", "Kim Lee", "Sam Lee"]);
     assert_eq!(contacts[1]["phone"], "14155550199");
+    import(&app, "contacts", "name,first name,last name,email\nMaria Ruiz Soto,Maria,Soto,m@mail.example").await.ok();
+    assert_eq!(app.staff.get("/contacts").await.ok()["items"][0]["name"], "Maria Ruiz Soto");
 }
 
 #[tokio::test]
@@ -74,4 +76,29 @@ async fn a_file_that_cannot_be_taken_names_the_cause_and_the_line() {
     assert!(
         import(&app, "saved-replies", "short_code,content\nhi,Hi {{contact.name}}").await.text.contains("does not fill in: 1")
     );
+}
+
+#[tokio::test]
+async fn each_usual_marking_hides_a_row() {
+    let app = TestApp::on_builtin().await;
+    for (header, shown, hidden) in [
+        ("title,body,user_segment_id,user_segment_ids", ",[]", ",[77]"),
+        ("title,content,published", "TRUE", "false"),
+        ("Title,Body (HTML),Status", "publish", "draft"),
+        ("title,body,visibility", "", "internal"),
+        ("question,answer,status", "Published", "draft"),
+    ] {
+        let import = app.import("a.csv", format!("{header}\nTents?,Dry it.,{shown}\nStaff?,Zebra.,{hidden}")).await;
+        assert_eq!(import["remark"], "1 of its articles are not public, and were left out", "{header}");
+        assert_eq!(app.ask("Tents?").await, ["Dry it."]);
+    }
+}
+
+#[tokio::test]
+async fn answers_to_one_question_are_told_apart_by_every_column_that_says_for_whom() {
+    let app = TestApp::on_builtin().await;
+    app.import("a.csv", "question,answer,country,product\nWarranty?,Two years,DE,Tent\nWarranty?,Five years,DE,Stove").await;
+    assert_eq!(app.ask("Warranty for a stove?").await, ["Five years"]);
+    let unclear = app.import("b.csv", "question,answer,country,size\nFee?,Two,DE,S\nFee?,Five,DE,L").await;
+    assert!(unclear["state"] == "failed" && unclear.to_string().contains("line 3"));
 }

@@ -108,10 +108,9 @@ async fn a_restore_brings_back_no_access_and_nobody_who_was_erased_unless_it_is_
         app.stop().await;
         app.home.run(&[&["restore", &name, "--yes"], flags].concat()).ok();
         app.restart().await;
-        let count = async |list| column(&app.staff.get(list).await.ok()["items"], "id").len();
         let token = crate::support::staff::Staff { token: revoked.token.clone(), ..app.staff.clone() };
         assert_eq!(
-            (token.get("/teams").await.status, count("/people").await, count("/contacts").await),
+            (token.get("/teams").await.status, count(&app, "/people").await, count(&app, "/contacts").await),
             (status, people, contacts)
         );
     }
@@ -139,4 +138,68 @@ async fn nobody_else_reads_or_writes_in_a_persons_chat_with_the_assistant() {
     let rhythm = json!({ "every": "day", "at": "09:00" });
     let schedule = json!({ "name": "A", "agent": "front", "instructions": "Hi", "rhythm": rhythm, "time_zone": "UTC", "paused": true, "room": "assistant:them" });
     assert!(other.post("/schedules", schedule).await.text.contains("name a team or an agent"));
+}
+
+async fn count(app: &TestApp, list: &str) -> usize {
+    column(&app.staff.get(list).await.ok()["items"], "id").len()
+}
+
+async fn restore(app: &mut TestApp, name: &str) -> String {
+    app.stop().await;
+    let report = app.home.run(&["restore", name, "--yes"]).ok();
+    app.restart().await;
+    report
+}
+
+#[tokio::test]
+async fn a_restore_names_a_workspace_without_an_owner_and_undoing_it_loses_nobody() {
+    let mut app = TestApp::usual().await;
+    app.person("owner").await;
+    let first = app.staff.get("/people").await.ok()["items"][0]["id"].take();
+    let name = app.home.run(&["backup"]).ok().split(' ').nth(1).unwrap().to_owned();
+    let invited = app.staff.post("/invitations", json!({ "email": "next@acme.example", "role": "owner" })).await.ok();
+    let link = format!("/link/{}", invited["link"].as_str().unwrap().rsplit('/').next().unwrap());
+    app.stranger().fill(&link, &[("name", "Next"), ("password", crate::support::console::PASSWORD)]).await;
+    app.staff.call("DELETE", &format!("/people/{}", first.as_str().unwrap()), json!({})).await.ok();
+
+    let report = restore(&mut app, &name).await;
+    assert!(report.contains("`acme` has no owner left") && count(&app, "/people").await == 0, "{report}");
+    let kept = report.split("The present is kept as ").nth(1).unwrap().split(".\n").next().unwrap();
+    assert!(restore(&mut app, kept).await.contains("Check them"));
+    assert_eq!(column(&app.staff.get("/people").await.ok()["items"], "name"), ["Next"]);
+}
+
+#[tokio::test]
+async fn a_restore_brings_back_nobody_who_was_merged_into_an_erased_contact() {
+    let mut app = TestApp::usual().await;
+    for text in ["One", "Two", "Three", "Four"] {
+        app.ask(text).await;
+    }
+    let name = app.home.run(&["backup"]).ok().split(' ').nth(1).unwrap().to_owned();
+    let contacts = app.staff.get("/contacts").await.ok()["items"].take();
+    let ids = column(&contacts, "id");
+    for (kept, other) in [(1, 0), (2, 1)] {
+        app.staff.post(&format!("/contacts/{}/merge", ids[kept]), json!({ "other": ids[other] })).await.ok();
+    }
+    app.staff.call("DELETE", &format!("/contacts/{}", ids[2]), json!({})).await.ok();
+    restore(&mut app, &name).await;
+    assert_eq!(column(&app.staff.get("/contacts").await.ok()["items"], "id"), ids[3..]);
+}
+
+#[tokio::test]
+async fn under_a_cap_in_money_a_model_gets_its_price_before_an_agent_gets_the_model() {
+    let app = TestApp::start("workspace = \"acme\"").await;
+    let owner = app.person("owner").await;
+    owner
+        .fill("budget", &[("cap_money", "10"), ("another", "main/new"), ("input another", "1"), ("output another", "2")])
+        .await
+        .says("Saved");
+    assert_eq!(app.staff.get("/budget").await.ok()["prices"]["main/new"]["output"], "2.00");
+}
+
+#[tokio::test]
+async fn a_webhook_that_could_never_be_called_is_refused() {
+    let app = TestApp::start_with(&team(&[], ""), &["--allow-networks="]).await;
+    let answer = app.staff.call("PUT", "/inbox/settings", json!({ "webhook_url": "http://hooks.example/calls" })).await;
+    assert!(answer.status == 422 && answer.text.contains("use https://"), "{answer:?}");
 }

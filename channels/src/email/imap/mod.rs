@@ -119,9 +119,12 @@ impl Mailbox {
         let Some(&first) = reader.waiting.front() else { return Ok(Vec::new()) };
         let misses = if missed.0 == first { missed.1 } else { 0 };
         if misses >= MOST_MISSES && reader.gets_a_later_mail().await? {
-            reader.position.pass(first, None);
-            reader.waiting.pop_front();
-            return Ok(vec![Content::Withheld(first)]);
+            // The server may only just have recovered.
+            return self.fetch(reader, 1).await.or_else(|_| {
+                reader.position.pass(first, None);
+                reader.waiting.pop_front();
+                Ok(vec![Content::Withheld(first)])
+            });
         }
         // After a failure they come one by one, so that it is clear which is at fault. A server may hang up over a damaged one.
         self.fetch(reader, if misses > 0 { 1 } else { BATCH_MAILS }).await.inspect_err(|_| *missed = (first, misses + 1))

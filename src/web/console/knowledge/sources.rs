@@ -46,7 +46,7 @@ pub async fn upload(desk: Desk, Uploaded { fields, files }: Uploaded) -> Page {
 pub async fn add_site(desk: Desk, form: Form) -> Page {
     let begun = async {
         let site = Site::new(form.get("url"), form.optional("refresh_hours")?)?;
-        action::add_site(&desk.gateway, &desk.actor, desk.key("agent"), site, Some(form.is_on("internal"))).await
+        action::add_site(&desk.gateway, &desk.actor, desk.key("agent"), site, form.get("internal").parse().ok()).await
     };
     let done = begun.await.map(|_| desk.go(&own(&desk), "The import has begun"));
     form.conclude(done, async |form| page(&desk, form).await).await
@@ -85,7 +85,7 @@ async fn page(desk: &Desk, form: &Form) -> Page {
                     h2 { "Import a help centre" }
                     (form.field("url", "Address").input("url", "off").help("The pages below it are read, or those of a sitemap."))
                     (form.field("refresh_hours", "Read it again").choices(REFRESHES))
-                    (form.field("internal", "Who may read it").choices(VISIBILITY))
+                    (form.field("internal", "Who may read it").choices([("", "As before; a new site is public")].into_iter().chain(VISIBILITY)))
                     (form.alert()) div { button { "Import site" } }
                 }
             }

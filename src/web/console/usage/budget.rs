@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use maud::html;
+use maud::{Html, html};
 
 use crate::actions;
 use crate::actions::patch::Patch;
@@ -14,12 +14,13 @@ use crate::web::console::parts::{back, heading};
 use crate::web::console::visit::Desk;
 use crate::web::error::HttpResult;
 
-/// Those that agents have, that have a price, or that this month has used.
+/// Stands for the model that is typed, in the names of its fields.
+const ANOTHER: &str = "another";
+
+/// Those that are in use, that have a price, or that this month has used.
 async fn models(desk: &Desk) -> HttpResult<BTreeSet<String>> {
     let (setup, used) = (desk.setup(), actions::usage::report(&desk.gateway, &desk.actor, None).await?.unpriced);
-    let chosen =
-        setup.agents.values().flat_map(|agent| agent.models()).filter(|model| **model != Model::Builtin).map(Model::to_string);
-    Ok(chosen.chain(setup.budget.prices.keys().cloned()).chain(used).collect())
+    Ok(setup.hosted_models().chain(setup.budget.prices.keys().cloned()).chain(used).collect())
 }
 
 fn names(model: &str) -> [String; 4] {
@@ -57,10 +58,11 @@ fn typed(form: &Form, models: BTreeSet<String>) -> actions::Result<Budget> {
         whatsapp_free: form.parse("whatsapp_free")?,
         ..Budget::default()
     };
-    for model in models {
-        if names(&model).iter().any(|name| !form.get(name).trim().is_empty()) {
-            let [input, output, cached, cache_write] = names(&model);
+    for model in models.iter().map(String::as_str).chain([ANOTHER]) {
+        if names(model).iter().any(|name| !form.get(name).trim().is_empty()) {
+            let [input, output, cached, cache_write] = names(model);
             let (cached, cache_write) = (form.optional(&cached)?, form.optional(&cache_write)?);
+            let model = if model == ANOTHER { form.parse::<Model>(ANOTHER)?.to_string() } else { model.to_owned() };
             budget.prices.insert(model, Price { input: form.parse(&input)?, output: form.parse(&output)?, cached, cache_write });
         }
     }
@@ -82,14 +84,10 @@ async fn page(desk: &Desk, form: &Form) -> Page {
                 }
                 h2 { "Price of a million tokens" }
                 @if models.is_empty() { p.muted { "No agent uses a provider's model, and the built-in answerer is free." } }
-                @for model in &models {
-                    @let [input, output, cached, cache_write] = names(model);
-                    fieldset { legend { code { (model) } } div.pair {
-                        (form.field(&input, "Input").optional().placeholder("Not set"))
-                        (form.field(&output, "Output").optional().placeholder("Not set"))
-                        (form.field(&cached, "Cached input").optional().placeholder("As input"))
-                        (form.field(&cache_write, "Cache writes").optional().placeholder("As input"))
-                    } }
+                @for model in &models { fieldset { legend { code { (model) } } (price_fields(form, model)) } }
+                details open[names(ANOTHER).iter().any(|name| !form.get(name).is_empty())] {
+                    summary { "Another model" }
+                    div.stack { (form.field(ANOTHER, "Model").optional().placeholder("PROVIDER/MODEL")) (price_fields(form, ANOTHER)) }
                 }
                 h2 { "WhatsApp" }
                 div.pair {
@@ -102,9 +100,21 @@ async fn page(desk: &Desk, form: &Form) -> Page {
                 h2 { "At the cap" }
                 p { "Customers get the fallback reply and wait for a person, until the month ends or you raise the cap. Owners are told at " (WARNING_PERCENT) "%." }
                 h2 { "Costs follow today's prices" }
-                p { "A new price applies to past usage too. A model without one counts as free, also against a cap in money." }
+                p { "A new price applies to past usage too. A cap in money needs a price for every model in use." }
             }
         }
     };
     desk.page("Prices and cap", content)
+}
+
+fn price_fields(form: &Form, model: &str) -> Html {
+    let [input, output, cached, cache_write] = names(model);
+    html! {
+        div.pair {
+            (form.field(&input, "Input").optional().placeholder("Not set"))
+            (form.field(&output, "Output").optional().placeholder("Not set"))
+            (form.field(&cached, "Cached input").optional().placeholder("As input"))
+            (form.field(&cache_write, "Cache writes").optional().placeholder("As input"))
+        }
+    }
 }
