@@ -31,8 +31,8 @@ async function turn(chat, words) {
   if (!histories.has(chat)) histories.set(chat, []);
   const history = histories.get(chat);
   history.push({ role: 'user', content: words });
-  const { text, response } = await front.generate({ messages: [...history] });
-  history.push(...response.messages);
+  const { text, responseMessages } = await front.generate({ messages: [...history] });
+  history.push(...responseMessages);
   const body = JSON.stringify({ chat_id: chat, text });
   const sent = await fetch(`${TELEGRAM_URL}/bot1:test/sendMessage`, {
     method: 'POST',
