@@ -13,6 +13,7 @@ const SOTTO = path.resolve(process.env.SOTTO_BIN ?? 'target/release/sotto');
 const PEERS = path.resolve(process.env.PEERS ?? '.');
 export const COMMANDS = {
   sotto: [SOTTO, 'serve'],
+  floor: [path.join(path.dirname(SOTTO), 'floor')],
   'agents-sdk': [path.join(PEERS, 'venv/bin/python'), 'agents_sdk.py'],
   langgraph: [path.join(PEERS, 'venv/bin/python'), 'langgraph_team.py'],
   'ai-sdk': [process.execPath, 'ai_sdk.mjs'],

@@ -54,7 +54,8 @@ fn conversation(
     (at, turns): (Timestamp, i64),
 ) -> store::Result<Conversation> {
     let address = format!("c{}@mail.example", at.millis());
-    let identity = store::contact::lock_or_create(c, workspace.id, channel, &channels::Contact::at(&address), Some(&address))?;
+    let contact = channels::Contact { name: Some(format!("Zoë Customer {}", at.millis())), ..channels::Contact::at(&address) };
+    let identity = store::contact::lock_or_create(c, workspace.id, channel, &contact, Some(&address))?;
     let mut it = Conversation::open(workspace.id, Some((channel, identity.id)), 1, at);
     store::conversation::insert(c, &it)?;
     let mut random = fastrand::Rng::with_seed(at.millis().unsigned_abs());

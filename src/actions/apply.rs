@@ -140,7 +140,7 @@ fn merge_knowledge(
             Known::File { name, internal, passages } => {
                 let mut source = Source { is_applied: true, ..Source::new(name, &passages) };
                 source.shelf.internal = internal.unwrap_or_else(|| is_internal(sources, &source.shelf.name));
-                store::knowledge::store(tx.c, workspace, source.shelf.id, 0, &passages)?;
+                store::knowledge::store(tx.c, workspace, source.shelf.id, &passages)?;
                 source.put_among(sources);
             }
             Known::Site { site, internal } => {

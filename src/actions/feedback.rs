@@ -48,7 +48,7 @@ pub async fn give(
         throttle(tx, &format!("feedback to {}", channel.id), PER_CHANNEL_AND_DAY, DAY)?;
         let contact = Contact { name: user.and_then(|it| it.name), ..Contact::at(&address) };
         let identity = store::contact::lock_or_create(tx.c, channel.workspace, channel.id, &contact, None)?.id;
-        if store::directory::of_identities(tx.c, &[identity])?.iter().any(|(_, profile)| profile.blocked) {
+        if store::directory::of_identity(tx.c, Some(identity))?.is_some_and(|(_, profile)| profile.blocked) {
             return Ok(());
         }
         let mut conversation = match store::conversation::lock_latest(tx.c, channel.workspace, identity, 0)? {

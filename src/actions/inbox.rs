@@ -1,7 +1,7 @@
 //! Reading the inbox: its lists, and one conversation whole.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use strum::VariantArray;
@@ -105,64 +105,85 @@ pub async fn select(
     if search.is_some() {
         search::catch_up_a_little(gateway).await?;
     }
+    let last = after.map(|(_, last)| last);
     let load = move |c: &mut Conn| {
-        let mut found = match (search, view.queue(), me) {
-            (Some(text), ..) => matching(c, id, &text, &filter)?,
-            (None, Some(queue), _) => {
-                return Ok(store::inbox::page(c, id, (queue, &filter), after, most)?.into_iter().map(|it| (it, None)).collect());
-            }
-            (None, None, Some(me)) => {
-                let mut mine = store::inbox::assigned(c, id, me)?;
-                mine.sort_by_key(|it| Reverse((it.stored_queue == Queue::NeedsPerson, it.stored_rank, it.id)));
-                mine.into_iter().map(|it| (it, None)).collect()
-            }
+        let found = match (search, view.queue(), me) {
+            (Some(text), ..) => return matching(c, id, (&text, &filter), last, most),
+            (None, Some(queue), _) => store::inbox::page(c, id, (queue, &filter), after, most)?,
+            (None, None, Some(me)) => mine(c, id, (me, &filter), last, most)?,
             (None, None, None) => Vec::new(),
         };
-        found.drain(..found.iter().position(|(it, _)| after.is_some_and(|(_, last)| it.id == last)).map_or(0, |last| last + 1));
-        found.retain(|(it, _)| filter.channel.is_none_or(|channel| it.channel == Some(channel)));
-        if let Some(wanted) = filter.label {
-            let labels = store::inbox::labels_of(c, &Vec::from_iter(found.iter().map(|(it, _)| it.id)))?;
-            found.retain(|(it, _)| labels.iter().any(|(id, label)| *id == it.id && *label == wanted));
-        }
-        found.truncate(most);
-        Ok(found)
+        Ok(found.into_iter().map(|it| (it, None)).collect())
     };
     Ok(gateway.store.read(load).await?)
+}
+
+fn mine(
+    c: &mut Conn,
+    workspace: WorkspaceId,
+    (me, filter): (PersonId, &Filter),
+    after: Option<ConversationId>,
+    most: usize,
+) -> store::Result<Vec<Conversation>> {
+    let mut found = store::inbox::assigned(c, workspace, me)?;
+    found.sort_by_key(|it| Reverse((it.stored_queue == Queue::NeedsPerson, it.stored_rank, it.id)));
+    found.drain(..found.iter().position(|it| Some(it.id) == after).map_or(0, |last| last + 1));
+    found.retain(|it| filter.channel.is_none_or(|channel| it.channel == Some(channel)));
+    if let Some(wanted) = &filter.label {
+        let labels = store::inbox::labels_of(c, &Vec::from_iter(found.iter().map(|it| it.id)))?;
+        found.retain(|it| labels.iter().any(|(id, label)| *id == it.id && label == wanted));
+    }
+    found.truncate(most);
+    Ok(found)
 }
 
 fn matching(
     c: &mut Conn,
     workspace: WorkspaceId,
-    text: &str,
-    filter: &Filter,
+    (text, filter): (&str, &Filter),
+    after: Option<ConversationId>,
+    most: usize,
 ) -> store::Result<Vec<(Conversation, Option<i64>)>> {
     let among =
         filter.label.as_ref().map(|label| store::inbox::labelled(c, workspace, label, SEARCHED_WITH_LABEL)).transpose()?;
-    let words = search_words(&clip(text, SEARCH_BYTES));
-    let hits = store::search::find(c, workspace, &words, filter.channel, among.as_deref(), SEARCHED_MESSAGES)?;
-    let found = store::conversation::find_all(c, workspace, &Vec::from_iter(hits.iter().map(|hit| hit.conversation_id)))?;
-    let mut found: HashMap<_, _> = found.into_iter().map(|it| (it.id, it)).collect();
+    let (words, mut seen) = (search_words(&clip(text, SEARCH_BYTES)), HashSet::new());
+    let mut hits = store::search::find(c, workspace, &words, filter.channel, among.as_deref(), SEARCHED_MESSAGES)?;
     // Each stands once, at its newest hit.
-    Ok(hits.iter().filter_map(|hit| Some((found.remove(&hit.conversation_id)?, Some(hit.seq)))).collect())
+    hits.retain(|hit| seen.insert(hit.conversation_id));
+    hits.drain(..hits.iter().position(|hit| Some(hit.conversation_id) == after).map_or(0, |last| last + 1));
+    let mut page = Vec::new();
+    // On SQLite the index has an erased conversation until it is scrubbed, so one part may not fill the page.
+    for some in hits.chunks(most.max(1)) {
+        let found = store::conversation::find_all(c, workspace, &Vec::from_iter(some.iter().map(|hit| hit.conversation_id)))?;
+        let mut found: HashMap<_, _> = found.into_iter().map(|it| (it.id, it)).collect();
+        page.extend(some.iter().filter_map(|hit| Some((found.remove(&hit.conversation_id)?, Some(hit.seq)))));
+        if page.len() >= most {
+            break;
+        }
+    }
+    page.truncate(most);
+    Ok(page)
 }
 
 pub(super) fn rows(c: &mut Conn, found: Vec<(Conversation, Option<i64>)>) -> store::Result<Vec<Row>> {
     let contacts = store::directory::of_identities(c, &Vec::from_iter(found.iter().filter_map(|(it, _)| it.identity)))?;
     let labels = store::inbox::labels_of(c, &Vec::from_iter(found.iter().map(|(it, _)| it.id)))?;
-    let row = |(conversation, hit): (Conversation, Option<i64>)| {
-        let message = match hit {
-            Some(seq) => store::message::get(c, conversation.id, seq)?,
-            // Whoever is called needs the customer's words, and not the notice that they were told.
-            None if conversation.care.call.is_some() && conversation.last_contact_seq > 0 => {
-                store::message::get(c, conversation.id, conversation.last_contact_seq)?
-            }
-            None => store::message::public(c, &conversation, 0, 1)?.pop(),
-        };
+    let (mut places, mut others) = (Vec::new(), Vec::new());
+    for (it, hit) in &found {
+        // Whoever is called needs the customer's words, and not the notice that they were told.
+        match hit.or(Some(it.last_contact_seq).filter(|seq| it.care.call.is_some() && *seq > 0)) {
+            Some(seq) => places.push((it.id, seq)),
+            None => others.push(it.id),
+        }
+    }
+    places.extend(store::message::last_public(c, &others)?);
+    let mut messages = store::message::get_each(c, &places)?;
+    let row = |(conversation, _): (Conversation, _)| {
         let contact = contacts.iter().find(|(identity, _)| Some(identity.id) == conversation.identity).map(|(_, it)| it.clone());
         let labels = labels.iter().filter(|(id, _)| *id == conversation.id).map(|(_, label)| label.clone()).collect();
-        Ok(Row { conversation, contact, labels, message })
+        Row { message: messages.remove(&conversation.id), conversation, contact, labels }
     };
-    found.into_iter().map(row).collect()
+    Ok(found.into_iter().map(row).collect())
 }
 
 pub async fn summary(gateway: &Gateway, actor: &Actor) -> Result<Summary> {
@@ -215,7 +236,7 @@ pub async fn open(gateway: &Gateway, actor: &Actor, id: ConversationId, before: 
             store::message::page(c, &conversation, Some(before.unwrap_or(conversation.last_seq + 1)), SHOWN_MESSAGES)?;
         messages.reverse();
         let [first, last] = [messages.first(), messages.last()].map(|message| message.map_or(0, |message| message.seq));
-        let contact = store::directory::of_identities(c, conversation.identity.as_slice())?.pop();
+        let contact = store::directory::of_identity(c, conversation.identity)?;
         let theirs =
             contact.as_ref().map(|(_, it)| store::directory::conversations(c, it.id, OTHER_CONVERSATIONS)).transpose()?;
         Ok(Thread {

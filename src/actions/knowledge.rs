@@ -39,7 +39,7 @@ pub async fn save_article(
             (source.shelf.internal, source.shelf.corrects) = (shelf.internal, shelf.corrects);
         }
         source.shelf.internal = internal.unwrap_or(source.shelf.internal);
-        store::knowledge::store(tx.c, workspace, source.shelf.id, 0, &passages)?;
+        store::knowledge::store(tx.c, workspace, source.shelf.id, &passages)?;
         source.put_among(sources);
         Ok(())
     })
@@ -65,7 +65,7 @@ pub(super) fn add_answer<'a>(
     let mut names = [name.clone()].into_iter().chain((2_u64..).map(|number| format!("{name} ({number})")));
     let name = names.find(|name| sources.iter().all(|source| source.shelf.name != *name)).unwrap_or_default();
     let source = sources.push_mut(Source { text: Some(text), ..Source::new(name, &passages) });
-    store::knowledge::store(tx.c, workspace, source.shelf.id, 0, &passages)?;
+    store::knowledge::store(tx.c, workspace, source.shelf.id, &passages)?;
     Ok(source)
 }
 

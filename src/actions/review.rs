@@ -65,7 +65,7 @@ pub async fn context(gateway: &Gateway, actor: &Actor, review: &Review) -> Resul
     let load = move |c: &mut Conn| {
         let Some(conversation) = store::conversation::find(c, workspace, id)? else { return Ok(None) };
         Ok(Some(Context {
-            contact: store::directory::of_identities(c, conversation.identity.as_slice())?.pop().map(|(_, profile)| profile),
+            contact: store::directory::of_identity(c, conversation.identity)?.map(|(_, profile)| profile),
             messages: store::message::public(c, &conversation, 0, MESSAGES)?,
             others: store::review::related(c, &conversation)?.into_iter().filter(|other| other.id != own).take(OTHERS).collect(),
             verified_email: conversation.care.verified_email,

@@ -19,6 +19,8 @@ const REASONING_MARKERS: &[(&str, &str)] = &[
     ("[think]", "[/think]"),
     ("◁think▷", "◁/think▷"),
 ];
+/// Each of those begins with one of these, which few answers hold.
+const MARKER_STARTS: [char; 3] = ['<', '[', '◁'];
 
 /// In lower case.
 const TOOL_SYNTAX: &[&str] = &[
@@ -124,18 +126,7 @@ impl Note {
 
 /// What a model wrote, less its reasoning.
 fn final_answer(text: &str) -> Result<String, Unusable> {
-    let closed = |text: String, (open, close): &(&str, &str)| {
-        let (reasoned, rest) = text.split_at(text.to_ascii_lowercase().rfind(close).map_or(0, |at| at + close.len()));
-        outside(reasoned, open, close) + rest
-    };
-    let text = &REASONING_MARKERS.iter().fold(text.to_owned(), closed);
-    // A `<final>` block ends reasoning that was never closed.
-    let text = match text.to_ascii_lowercase().rfind("<final>") {
-        Some(start) => text.get(start + "<final>".len()..).unwrap_or_default(),
-        None => text,
-    };
-    let (text, _) = text.split_at(text.to_ascii_lowercase().find("</final>").unwrap_or(text.len()));
-    let answer = REASONING_MARKERS.iter().fold(text.to_owned(), |text, (open, close)| outside(&text, open, close));
+    let answer = without_reasoning(text);
     let lower = answer.to_ascii_lowercase();
     let solid: String = lower.split_whitespace().flat_map(str::chars).map(|each| if each == '\'' { '"' } else { each }).collect();
     // Cutting one block out can join the halves of another marker.
@@ -150,6 +141,24 @@ fn final_answer(text: &str) -> Result<String, Unusable> {
         return Err(Unusable::Empty);
     }
     Ok(storable(answer.trim().to_owned()))
+}
+
+fn without_reasoning(text: &str) -> String {
+    if !text.contains(MARKER_STARTS) {
+        return text.to_owned();
+    }
+    let closed = |text: String, (open, close): &(&str, &str)| {
+        let (reasoned, rest) = text.split_at(text.to_ascii_lowercase().rfind(close).map_or(0, |at| at + close.len()));
+        outside(reasoned, open, close) + rest
+    };
+    let text = &REASONING_MARKERS.iter().fold(text.to_owned(), closed);
+    // A `<final>` block ends reasoning that was never closed.
+    let text = match text.to_ascii_lowercase().rfind("<final>") {
+        Some(start) => text.get(start + "<final>".len()..).unwrap_or_default(),
+        None => text,
+    };
+    let (text, _) = text.split_at(text.to_ascii_lowercase().find("</final>").unwrap_or(text.len()));
+    REASONING_MARKERS.iter().fold(text.to_owned(), |text, (open, close)| outside(&text, open, close))
 }
 
 fn is_visible(character: char) -> bool {

@@ -62,13 +62,26 @@ pub fn grouped(number: impl ToString) -> String {
     digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect::<Vec<_>>().join(",")
 }
 
-/// The words by which a text is found, each once: in lower case, and in Latin script without accents.
+/// The words by which a text is found, each once and [`folded`].
 pub fn search_words(text: &str) -> String {
-    let plain = |word: &str| if word.chars().all(|each| each < '\u{250}') { deunicode::deunicode(word) } else { word.to_owned() };
     let pieces = text.unicode_words().flat_map(|word| word.split(|each: char| !each.is_alphanumeric()));
-    let words: BTreeSet<_> =
-        pieces.filter(|word| (1..=WORD_BYTES).contains(&word.len())).map(|word| plain(word).to_lowercase()).collect();
+    let words: BTreeSet<_> = pieces.filter(|word| (1..=WORD_BYTES).contains(&word.len())).map(folded).collect();
     Vec::from_iter(words).join(" ")
+}
+
+/// In lower case, and in Latin script without accents.
+pub fn folded(text: &str) -> String {
+    let is_accented = |each: char| each.is_alphabetic() && matches!(each, '\u{80}'..'\u{250}' | '\u{1e00}'..'\u{1f00}');
+    // A few letters would turn into quotes and other signs.
+    let is_letters = |latin: &&str| !latin.is_empty() && latin.bytes().all(|byte| byte.is_ascii_alphabetic());
+    let mut plain = String::with_capacity(text.len());
+    for each in text.chars() {
+        match Some(each).filter(|each| is_accented(*each)).and_then(deunicode::deunicode_char).filter(is_letters) {
+            Some(latin) => plain.push_str(latin),
+            None => plain.push(each),
+        }
+    }
+    plain.to_lowercase()
 }
 
 /// With one space between its words.

@@ -93,7 +93,7 @@ fn erase_old_ticket(tx: &mut Tx<'_>, workspace: WorkspaceId, id: ConversationId,
 
 /// A contact goes with their last conversation and ticket, unless they are blocked.
 fn erase_if_unused(c: &mut Conn, identity: Option<IdentityId>) -> Result<()> {
-    let Some((_, contact)) = store::directory::of_identities(c, identity.as_slice())?.pop() else { return Ok(()) };
+    let Some((_, contact)) = store::directory::of_identity(c, identity)? else { return Ok(()) };
     let identities = store::directory::identities(c, contact.id)?;
     let tickets = identities.iter().map(|it| store::ticket::of_customer(c, it.id, 1)).collect::<Result<Vec<_>>>()?.concat();
     if contact.blocked || !tickets.is_empty() || !store::directory::conversations(c, contact.id, 1)?.is_empty() {

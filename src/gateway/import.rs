@@ -7,7 +7,7 @@ use super::jobs::{self, Finish};
 use super::{Gateway, Tx, setup};
 use crate::domain::id::{ImportId, WorkspaceId};
 use crate::domain::job::Task;
-use crate::domain::knowledge::{Import, ImportState, Origin, Source};
+use crate::domain::knowledge::{Import, ImportState, Origin, Passage, Source};
 use crate::domain::setup::Setup;
 use crate::domain::text::{clip, storable};
 use crate::knowledge::crawl::Crawl;
@@ -71,10 +71,14 @@ async fn read(gateway: &Gateway, workspace: WorkspaceId, import: &Import) -> Res
 
 async fn store_passages(gateway: &Gateway, workspace: WorkspaceId, import: &Import, document: &Document) -> Result<Source> {
     let (source, all) = (Source::new(import.name.clone(), &document.passages), document.passages.len());
-    for (batch, first) in document.passages.chunks(PASSAGES_AT_ONCE).zip((0..).step_by(PASSAGES_AT_ONCE)) {
-        let (id, batch) = (source.shelf.id, batch.to_vec());
-        gateway.store.write(move |c| store::knowledge::store(c, workspace, id, first, &batch)).await?;
+    let bodies = store::knowledge::bodies(&document.passages)?;
+    for (batch, first) in bodies.chunks(PASSAGES_AT_ONCE).map(<[_]>::to_vec).zip((0..).step_by(PASSAGES_AT_ONCE)) {
+        gateway.store.write(move |c| store::knowledge::add_bodies(c, workspace, &batch)).await?;
         report(gateway, import.id, format!("{first} of {all} passages")).await?;
+    }
+    for (batch, first) in document.passages.chunks(PASSAGES_AT_ONCE).zip((0..).step_by(PASSAGES_AT_ONCE)) {
+        let (id, batch) = (source.shelf.id, Vec::from_iter(batch.iter().map(Passage::id)));
+        gateway.store.write(move |c| store::knowledge::add_places(c, workspace, id, first, &batch)).await?;
     }
     Ok(source)
 }

@@ -49,11 +49,8 @@ fn index(c: &mut Conn) -> Result<bool> {
 /// A conversation's first message is also found by who wrote it.
 fn findable(c: &mut Conn, conversation: &Conversation, message: Message) -> Result<String> {
     let mut texts: Vec<_> = message.attachments.0.into_iter().flat_map(|it| [it.name, it.transcript]).collect();
-    if let Some(identity) = conversation.identity.filter(|_| message.seq == 1) {
-        texts.extend(
-            store::directory::of_identities(c, &[identity])?.into_iter().flat_map(|(_, it)| [it.name, it.email, it.phone]),
-        );
-    }
+    let contact = store::directory::of_identity(c, conversation.identity.filter(|_| message.seq == 1))?;
+    texts.extend(contact.into_iter().flat_map(|(_, it)| [it.name, it.email, it.phone]));
     Ok(texts
         .into_iter()
         .flatten()

@@ -83,7 +83,7 @@ async fn post(
         let Some(conversation) = store::conversation::find(c, workspace, id)? else { return Ok(None) };
         let is_verified = store::message::get(c, id, conversation.last_contact_seq)?.is_some_and(|it| it.verified)
             || conversation.care.verified_email.is_some();
-        let contact = store::directory::of_identities(c, conversation.identity.as_slice())?.pop();
+        let contact = store::directory::of_identity(c, conversation.identity)?;
         Ok(contact.map(|(_, it)| (conversation, format!("{}{}", it.title(), if is_verified { "" } else { " (not verified)" }))))
     };
     let Some((conversation, who)) = link.gateway.store.read(load).await? else { return Ok(()) };

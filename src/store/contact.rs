@@ -90,7 +90,7 @@ fn create(c: &mut Conn, workspace: WorkspaceId, channel: ChannelId, contact: &Co
     }
     let (key, sender) = (IdentityId::generate(), &contact.address);
     let row = (id.eq(key), workspace_id.eq(workspace), channel_id.eq(channel), address.eq(sender), contact_id.eq(owner.id));
-    if q!(c, insert_into(identities).values((row, blocked.eq(owner.blocked))).on_conflict_do_nothing().execute(c))? == 1 {
+    if q!(c, insert_into(identities).values((row, blocked.eq(owner.blocked))).on_conflict_do_nothing(), prepared)? == 1 {
         let (contact, is_blocked) = (owner.id, owner.blocked);
         return Ok(Identity {
             id: key,
@@ -117,15 +117,6 @@ pub fn move_to(c: &mut Conn, channel: ChannelId, identity: &mut Identity, to: &C
     }
     (identity.address, identity.alias) = (to.address.clone(), to.alias.clone());
     q!(c, update(identities.find(identity.id)).set((address.eq(&to.address), alias.eq(&to.alias))).execute(c))?;
-    Ok(())
-}
-
-/// A name that they have stands, since staff may have given it.
-pub fn offer_name(c: &mut Conn, identity: &Identity, name: &str) -> Result<()> {
-    q!(
-        c,
-        update(contacts::table.find(identity.contact).filter(contacts::name.is_null())).set(contacts::name.eq(name)).execute(c)
-    )?;
     Ok(())
 }
 

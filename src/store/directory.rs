@@ -1,16 +1,17 @@
 //! Contacts, as staff see them.
 
 use diesel::prelude::*;
-use diesel::sql_types::Text;
 use diesel::{delete, insert_into, update};
 
 use super::contact::{IDENTITY, Identity};
 use super::schema::{contacts, conversations, facts, identities};
-use super::{Conn, Result, big};
+use super::{Conn, Result, big, prepared};
 use crate::domain::conversation::Conversation;
 use crate::domain::id::{ContactId, IdentityId, WorkspaceId};
+use crate::domain::text::folded;
 
-diesel::define_sql_function!(fn lower(text: Text) -> Text);
+const PROFILE: (contacts::id, contacts::workspace_id, contacts::name, contacts::email, contacts::phone, contacts::blocked) =
+    (contacts::id, contacts::workspace_id, contacts::name, contacts::email, contacts::phone, contacts::blocked);
 
 #[derive(Debug, Clone, Queryable, Insertable, AsChangeset, serde::Serialize, schemars::JsonSchema)]
 #[diesel(table_name = contacts, treat_none_as_null = true, treat_none_as_default_value = false)]
@@ -31,6 +32,10 @@ impl Profile {
         Self { id: ContactId::generate(), workspace_id, name, email, phone, blocked: false }
     }
 
+    fn findable(&self) -> String {
+        folded(&Vec::from_iter([&self.name, &self.email, &self.phone].into_iter().flatten().map(String::as_str)).join("\n"))
+    }
+
     pub fn title(&self) -> String {
         let known = [&self.name, &self.email, &self.phone].into_iter().flatten().find(|text| !text.trim().is_empty());
         let id = self.id.to_string();
@@ -39,7 +44,7 @@ impl Profile {
 }
 
 pub fn insert(c: &mut Conn, profile: &Profile) -> Result<()> {
-    q!(c, insert_into(contacts::table).values(profile).execute(c))?;
+    q!(c, insert_into(contacts::table).values((profile, contacts::findable.eq(profile.findable()))), prepared)?;
     Ok(())
 }
 
@@ -47,17 +52,33 @@ pub fn insert(c: &mut Conn, profile: &Profile) -> Result<()> {
 pub fn save(c: &mut Conn, profile: &Profile) -> Result<()> {
     let theirs = identities::table.filter(identities::contact_id.eq(profile.id));
     q!(c, update(theirs).set(identities::blocked.eq(profile.blocked)).execute(c))?;
-    q!(c, update(contacts::table.find(profile.id)).set(profile).execute(c))?;
+    q!(c, update(contacts::table.find(profile.id)).set((profile, contacts::findable.eq(profile.findable()))).execute(c))?;
+    Ok(())
+}
+
+/// A name that they have stands, since staff may have given it.
+pub fn offer_name(c: &mut Conn, contact: ContactId, name: &str) -> Result<()> {
+    let nameless = contacts::table.find(contact).filter(contacts::name.is_null()).select(PROFILE);
+    let Some(profile) = q!(c, nameless, locked.get_result::<Profile>(c)).optional()? else { return Ok(()) };
+    let findable = Profile { name: Some(name.to_owned()), ..profile }.findable();
+    q!(c, update(contacts::table.find(contact)).set((contacts::name.eq(name), contacts::findable.eq(findable))).execute(c))?;
+    Ok(())
+}
+
+pub(super) fn make_all_findable(c: &mut Conn) -> Result<()> {
+    for it in q!(c, contacts::table.select(PROFILE).load::<Profile>(c))? {
+        q!(c, prepared::update(contacts::table, contacts::id.eq(it.id), contacts::findable.eq(it.findable())), prepared)?;
+    }
     Ok(())
 }
 
 pub fn find(c: &mut Conn, workspace: WorkspaceId, id: ContactId) -> Result<Option<Profile>> {
-    Ok(q!(c, contacts::table.find(id).filter(contacts::workspace_id.eq(workspace)).get_result(c)).optional()?)
+    Ok(q!(c, contacts::table.find(id).filter(contacts::workspace_id.eq(workspace)).select(PROFILE).get_result(c)).optional()?)
 }
 
 /// The oldest. A spreadsheet drops a number's `+`, so one without it matches too.
 pub fn with_handle(c: &mut Conn, workspace: WorkspaceId, handle: &str) -> Result<Option<Profile>> {
-    let all = contacts::table.filter(contacts::workspace_id.eq(workspace)).order(contacts::id);
+    let all = contacts::table.filter(contacts::workspace_id.eq(workspace)).order(contacts::id).select(PROFILE);
     if handle.contains('@') {
         return Ok(q!(c, all.filter(contacts::email.eq(handle)).first(c)).optional()?);
     }
@@ -69,27 +90,31 @@ pub fn with_handle(c: &mut Conn, workspace: WorkspaceId, handle: &str) -> Result
 /// Several may share the number.
 pub fn with_number_and_name(c: &mut Conn, workspace: WorkspaceId, number: &str, name: &str) -> Result<Option<Profile>> {
     let sharing = contacts::table.filter(contacts::workspace_id.eq(workspace)).filter(contacts::phone.eq(number));
-    Ok(q!(c, sharing.filter(contacts::name.eq(name)).order(contacts::id).first(c)).optional()?)
+    Ok(q!(c, sharing.filter(contacts::name.eq(name)).order(contacts::id).select(PROFILE).first(c)).optional()?)
 }
 
 /// Newest first. `text` is part of a name, an address or a number.
 pub fn page(c: &mut Conn, workspace: WorkspaceId, text: &str, before: Option<ContactId>, most: usize) -> Result<Vec<Profile>> {
-    let query =
-        contacts::table.filter(contacts::workspace_id.eq(workspace)).filter(contacts::id.lt(before.unwrap_or(ContactId::LAST)));
-    let query = query.order(contacts::id.desc()).limit(big(most));
-    if text.is_empty() {
-        return Ok(q!(c, query.load(c))?);
+    let (before, most) = (before.unwrap_or(ContactId::LAST), big(most));
+    let is_number = text.chars().all(|each| each.is_ascii_digit() || "+ ".contains(each));
+    let pattern = containing(&if is_number { text.replace(' ', "") } else { folded(text) });
+    // Given a plain equality, PostgreSQL would walk down the primary key, and read each row.
+    let all = contacts::table.filter(contacts::workspace_id.eq_any([workspace])).filter(contacts::id.lt(before));
+    let query = all.filter(contacts::findable.like(&pattern).escape('\\')).select(contacts::id);
+    let mut found: Vec<ContactId> = q!(c, query.order((contacts::workspace_id.desc(), contacts::id.desc())).limit(most).load(c))?;
+    if !text.is_empty() {
+        let visitors =
+            identities::table.filter(identities::workspace_id.eq(workspace)).filter(identities::reply_email.is_not_null());
+        let gave_it = visitors.filter(identities::reply_email.like(containing(&text.to_lowercase())).escape('\\'));
+        let query = gave_it.filter(identities::contact_id.lt(before)).select(identities::contact_id).distinct();
+        found.extend(q!(c, query.order(identities::contact_id.desc()).limit(most).load::<ContactId>(c))?);
     }
-    let typed = format!("%{}%", text.replace('\\', "\\\\").replace('%', "\\%").replace('_', "\\_"));
-    // SQLite knows only the ASCII letters' cases, so the database lowers both sides alike.
-    let is_named = lower(contacts::name.assume_not_null()).like(lower(typed.as_str())).escape('\\');
-    let has_handle =
-        contacts::email.like(typed.to_lowercase()).escape('\\').or(contacts::phone.like(typed.replace(' ', "")).escape('\\'));
-    let with_email =
-        identities::table.filter(identities::workspace_id.eq(workspace)).filter(identities::reply_email.is_not_null());
-    let gave_it =
-        with_email.filter(identities::reply_email.like(typed.to_lowercase()).escape('\\')).select(identities::contact_id);
-    Ok(q!(c, query.filter(is_named.or(has_handle).or(contacts::id.eq_any(gave_it))).load(c))?)
+    let query = contacts::table.filter(contacts::id.eq_any(found)).order(contacts::id.desc());
+    Ok(q!(c, query.limit(most).select(PROFILE).load(c))?)
+}
+
+fn containing(text: &str) -> String {
+    format!("%{}%", text.replace('\\', "\\\\").replace('%', "\\%").replace('_', "\\_"))
 }
 
 pub fn identities(c: &mut Conn, contact: ContactId) -> Result<Vec<Identity>> {
@@ -98,7 +123,13 @@ pub fn identities(c: &mut Conn, contact: ContactId) -> Result<Vec<Identity>> {
 
 pub fn of_identities(c: &mut Conn, all: &[IdentityId]) -> Result<Vec<(Identity, Profile)>> {
     let query = identities::table.inner_join(contacts::table).filter(identities::id.eq_any(all));
-    Ok(q!(c, query.select((IDENTITY, contacts::all_columns)).load(c))?)
+    Ok(q!(c, query.select((IDENTITY, PROFILE)).load(c))?)
+}
+
+pub fn of_identity(c: &mut Conn, identity: Option<IdentityId>) -> Result<Option<(Identity, Profile)>> {
+    let Some(identity) = identity else { return Ok(None) };
+    let query = identities::table.inner_join(contacts::table).filter(identities::id.eq(identity));
+    Ok(q!(c, query.select((IDENTITY, PROFILE)).get_result(c)).optional()?)
 }
 
 /// On every channel, newest first.

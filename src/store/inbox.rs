@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 
 use diesel::prelude::*;
-use diesel::{delete, insert_into};
+use diesel::sql_types::{BigInt, Binary, Text};
+use diesel::{delete, insert_into, sql_query};
 
 use super::schema::conversations::dsl::*;
 use super::schema::{labels, typists};
@@ -20,6 +21,18 @@ const OPEN: [Queue; 3] = [Queue::NeedsPerson, Queue::WithPerson, Queue::Automate
 pub struct Filter {
     pub channel: Option<ChannelId>,
     pub label: Option<String>,
+}
+
+#[derive(QueryableByName)]
+struct Count {
+    #[diesel(sql_type = BigInt)]
+    total: i64,
+}
+
+#[derive(QueryableByName)]
+struct Label {
+    #[diesel(sql_type = Text)]
+    name: String,
 }
 
 /// In the order of their ranks, from below `after`.
@@ -65,8 +78,11 @@ pub fn assigned(c: &mut Conn, workspace: WorkspaceId, person: PersonId) -> Resul
 
 /// It stops counting at `most`.
 pub fn count(c: &mut Conn, workspace: WorkspaceId, wanted: Queue, most: usize) -> Result<usize> {
-    let query = conversations.filter(workspace_id.eq(workspace)).filter(queue.eq(wanted));
-    Ok(q!(c, query.select(rank).limit(big(most)).load::<i64>(c))?.len())
+    // In the index's order, or PostgreSQL may read the table until it has met enough.
+    let sql = "SELECT count(*) AS total FROM \
+        (SELECT 1 FROM conversations WHERE workspace_id = $1 AND queue = $2 ORDER BY rank LIMIT $3) AS first";
+    let query = sql_query(sql).bind::<Binary, _>(workspace).bind::<Text, _>(wanted).bind::<BigInt, _>(big(most));
+    Ok(q!(c, query.get_result::<Count>(c))?.total.try_into().unwrap_or(most))
 }
 
 pub fn waking(c: &mut Conn, now: Timestamp, most: usize) -> Result<Vec<(WorkspaceId, ConversationId)>> {
@@ -117,13 +133,11 @@ pub fn labels_of(c: &mut Conn, all: &[ConversationId]) -> Result<Vec<(Conversati
 
 /// It steps from name to name, so its time does not grow with their use.
 pub fn label_names(c: &mut Conn, workspace: WorkspaceId, most: usize) -> Result<Vec<String>> {
-    let (all, mut names) = (labels::table.filter(labels::workspace_id.eq(workspace)).order(labels::label), Vec::<String>::new());
-    while names.len() < most {
-        let later = all.filter(labels::label.gt(names.last().map_or("", String::as_str))).select(labels::label);
-        let Some(next) = q!(c, later.first(c)).optional()? else { break };
-        names.push(next);
-    }
-    Ok(names)
+    let sql = "WITH RECURSIVE names (name) AS (SELECT min(label) FROM labels WHERE workspace_id = $1 UNION ALL \
+        SELECT (SELECT min(label) FROM labels WHERE workspace_id = $1 AND label > name) FROM names WHERE name IS NOT NULL) \
+        SELECT name FROM names WHERE name IS NOT NULL LIMIT $2";
+    let query = sql_query(sql).bind::<Binary, _>(workspace).bind::<BigInt, _>(big(most));
+    Ok(q!(c, query.load::<Label>(c))?.into_iter().map(|it| it.name).collect())
 }
 
 pub fn set_labels(c: &mut Conn, conversation: &Conversation, names: &[String]) -> Result<()> {

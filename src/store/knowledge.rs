@@ -12,18 +12,35 @@ use crate::domain::knowledge::{Passage, Source};
 /// Rows in one statement.
 pub const BATCH: usize = 500;
 
-/// Stores a source's passages from the position `first` on. Storing them again changes nothing.
-pub fn store(c: &mut Conn, workspace: WorkspaceId, source: SourceId, first: usize, content: &[Passage]) -> Result<()> {
-    for (batch, start) in content.chunks(BATCH).zip((first..).step_by(BATCH)) {
-        let (mut bodies, mut places) = (Vec::new(), Vec::new());
-        for (passage, position) in batch.iter().zip(start..) {
-            let (id, body) = (passage.id(), serde_json::to_string(passage)?);
-            bodies.push((passages::workspace_id.eq(workspace), passages::id.eq(id), passages::body.eq(body)));
-            let place = (sources::position.eq(big(position)), sources::passage_id.eq(id));
-            places.push((sources::workspace_id.eq(workspace), sources::id.eq(source), place.0, place.1));
-        }
-        q!(c, insert_into(passages::table).values(&bodies).on_conflict_do_nothing().execute(c))?;
-        q!(c, insert_into(sources::table).values(&places).on_conflict_do_nothing().execute(c))?;
+/// Storing them again changes nothing.
+pub fn store(c: &mut Conn, workspace: WorkspaceId, source: SourceId, content: &[Passage]) -> Result<()> {
+    add_bodies(c, workspace, &bodies(content)?)?;
+    add_places(c, workspace, source, 0, &Vec::from_iter(content.iter().map(Passage::id)))
+}
+
+/// In the index's order. Ids are hashes, so in any other each would touch a page of its own.
+pub fn bodies(content: &[Passage]) -> Result<Vec<(PassageId, String)>> {
+    let mut all = content.iter().map(|it| Ok((it.id(), serde_json::to_string(it)?))).collect::<Result<Vec<_>>>()?;
+    all.sort_unstable_by_key(|(id, _)| *id);
+    Ok(all)
+}
+
+pub fn add_bodies(c: &mut Conn, workspace: WorkspaceId, all: &[(PassageId, String)]) -> Result<()> {
+    use super::schema::passages::dsl::*;
+    for batch in all.chunks(BATCH) {
+        let rows = Vec::from_iter(batch.iter().map(|(key, json)| (workspace_id.eq(workspace), id.eq(key), body.eq(json))));
+        q!(c, insert_into(passages).values(rows).on_conflict_do_nothing().execute(c))?;
+    }
+    Ok(())
+}
+
+/// Makes stored passages those of a source, from the position `first` on.
+pub fn add_places(c: &mut Conn, workspace: WorkspaceId, source: SourceId, first: usize, all: &[PassageId]) -> Result<()> {
+    use super::schema::sources::dsl::*;
+    let row = |(key, at)| (workspace_id.eq(workspace), id.eq(source), position.eq(big(at)), passage_id.eq(key));
+    for (batch, start) in all.chunks(BATCH).zip((first..).step_by(BATCH)) {
+        let rows = Vec::from_iter(batch.iter().copied().zip(start..).map(row));
+        q!(c, insert_into(sources).values(rows).on_conflict_do_nothing().execute(c))?;
     }
     Ok(())
 }

@@ -1,6 +1,9 @@
+use std::collections::HashMap;
+
 use diesel::prelude::*;
 use diesel::{insert_into, update};
 
+use super::schema::conversations;
 use super::schema::messages::dsl::*;
 use super::{Conn, Result, big};
 use crate::domain::conversation::Conversation;
@@ -56,6 +59,30 @@ pub fn versions(c: &mut Conn, identity: IdentityId, origin: &str) -> Result<Vec<
 
 pub fn get(c: &mut Conn, conversation: ConversationId, place: i64) -> Result<Option<Message>> {
     Ok(q!(c, messages.find((conversation, place)).select(MESSAGE).get_result(c)).optional()?)
+}
+
+/// One message of each of these conversations.
+pub fn get_each(c: &mut Conn, places: &[(ConversationId, i64)]) -> Result<HashMap<ConversationId, Message>> {
+    // Each adds a level to the query's nesting.
+    const AT_ONCE: usize = 64;
+    let mut found = HashMap::new();
+    for some in places.chunks(AT_ONCE) {
+        found.extend(q!(c, {
+            let none = messages.select((conversation_id, MESSAGE)).into_boxed();
+            let query = some.iter().fold(none, |query, (key, place)| query.or_filter(conversation_id.eq(key).and(seq.eq(place))));
+            query.load::<(ConversationId, Message)>(c)
+        })?);
+    }
+    Ok(found)
+}
+
+/// For each of them, the last message that the contact has seen or written.
+pub fn last_public(c: &mut Conn, all: &[ConversationId]) -> Result<Vec<(ConversationId, i64)>> {
+    let theirs = messages.filter(conversation_id.eq(conversations::id)).filter(private.eq(false));
+    let last = theirs.order(seq.desc()).select(seq).single_value();
+    let query = conversations::table.filter(conversations::id.eq_any(all)).select((conversations::id, last));
+    let found: Vec<(ConversationId, Option<i64>)> = q!(c, query.load(c))?;
+    Ok(found.into_iter().filter_map(|(key, place)| Some((key, place?))).collect())
 }
 
 pub fn save_content(c: &mut Conn, conversation: ConversationId, message: &Message) -> Result<()> {

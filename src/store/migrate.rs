@@ -19,7 +19,10 @@ const MIGRATIONS: &[[&str; 3]] = &[
     [include_str!("../../migrations/0005_rooms.sql"), "", ""],
     [include_str!("../../migrations/0006_tickets.sql"), "", ""],
     [include_str!("../../migrations/0007_mentions.sql"), "", ""],
+    [include_str!("../../migrations/0008_findable_contacts.sql"), "", ""],
 ];
+/// SQL can't fill this one's column.
+const FINDABLE_CONTACTS: i64 = 8;
 
 pub fn known() -> i64 {
     big(MIGRATIONS.len())
@@ -65,5 +68,5 @@ pub(super) fn run(c: &mut Conn) -> Result<()> {
         c.run_sql(if matches!(c, Conn::Sqlite(_)) { sqlite } else { postgres })?;
         q!(c, insert_into(migrations::table).values(migrations::version.eq(version)).execute(c))?;
     }
-    Ok(())
+    if found < FINDABLE_CONTACTS { super::directory::make_all_findable(c) } else { Ok(()) }
 }

@@ -290,6 +290,7 @@ diesel::table! {
         email -> Nullable<Text>,
         phone -> Nullable<Text>,
         blocked -> Bool,
+        findable -> Text,
     }
 }
 
@@ -774,6 +775,7 @@ diesel::joinable!(identities -> contacts (contact_id));
 diesel::allow_tables_to_appear_in_same_query!(contacts, identities);
 diesel::allow_tables_to_appear_in_same_query!(conversations, labels);
 diesel::allow_tables_to_appear_in_same_query!(conversations, identities);
+diesel::allow_tables_to_appear_in_same_query!(conversations, messages);
 diesel::allow_tables_to_appear_in_same_query!(passages, sources);
 diesel::allow_tables_to_appear_in_same_query!(conversations, reviews);
 diesel::allow_tables_to_appear_in_same_query!(identities, reviews);

@@ -91,3 +91,25 @@ async fn a_name_that_staff_gave_is_found_and_outlasts_the_platforms() {
     app.gets_mail(mail(&[("From", "Sam <sam@mail.example>")], "Another thread")).await;
     assert_eq!(app.staff.listed("q=samantha", "id").await.len(), 2);
 }
+
+#[tokio::test]
+async fn a_contact_is_found_by_any_part_of_its_details_whatever_the_case_and_accents() {
+    let app = TestApp::on_mail("").await;
+    app.gets_mail(mail(&[("From", "sam@mail.example")], "Hello")).await;
+    app.gets_mail(mail(&[("From", "Sam Lee <sam@mail.example>")], "Another thread")).await;
+    app.gets_mail(mail(&[("From", "Old Name <e_n@post.example>")], "Hello")).await;
+    let details = json!({ "name": "Élodie Nguyễn", "email": "e_n@post.example", "phone": "+49 151 2345678" });
+    app.staff.call("PUT", &format!("/{}", newest(&app).await), details).await.ok();
+    let found = async |query: &str| app.staff.get(&format!("/contacts?{query}")).await.ok();
+    for text in ["élodie", "ELODIE nguyen", "guyễ", "E_N@", "_", "%2B49 151", "345 678"] {
+        assert_eq!(column(&found(&format!("q={text}")).await["items"], "name"), ["Élodie Nguyễn"], "{text}");
+    }
+    for text in ["old name", "%25", "nguyen e_n", "%5C"] {
+        assert_eq!(found(&format!("q={text}")).await["items"], json!([]), "{text}");
+    }
+    assert_eq!(column(&found("q=m LEE").await["items"], "name"), ["Sam Lee"]);
+    let first = found("q=.example&limit=1").await;
+    let second = found(&format!("q=.example&limit=1&cursor={}", first["next"].as_str().unwrap())).await;
+    assert_eq!([column(&first["items"], "name"), column(&second["items"], "name")], [["Élodie Nguyễn"], ["Sam Lee"]]);
+    assert!(second["next"].is_null());
+}

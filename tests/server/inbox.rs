@@ -175,3 +175,33 @@ async fn a_filtered_search_finds_what_hundreds_of_newer_matches_bury() {
         assert_eq!(app.staff.listed(query, "channel").await, ["web"]);
     }
 }
+
+#[tokio::test]
+async fn a_long_list_and_its_search_come_page_by_page_each_row_with_its_own_message() {
+    let app = TestApp::start(&format!("{}\n[inbox]\npaused = true", team(&[], ""))).await;
+    for number in 0..70 {
+        let visitor = app.visitor().await;
+        visitor.says(&format!("Refund {number}")).await;
+        visitor.says(&format!("Refund again, Nguyễn ŉ {number}")).await;
+    }
+    let expected = Vec::from_iter((0..70).map(|number| format!("Refund again, Nguyễn ŉ {number}")));
+    app.staff.write("A note", true).await;
+    let ids = app.staff.listed("limit=100", "id").await;
+    for (number, label) in ["late", "broken", "vip", "late"].into_iter().enumerate() {
+        app.staff.call("PUT", &format!("/conversations/{}/labels", ids[number]), json!({ "labels": [label] })).await.ok();
+    }
+    let agent = app.person("agent").await;
+    let page = agent.get("inbox").await;
+    assert_eq!(page.texts("#views strong"), ["70"]);
+    assert_eq!(page.texts("#by-label option"), ["Any label", "broken", "late", "vip"]);
+
+    app.staff.post("/inbox/resolve", json!({ "ids": ids })).await.ok();
+    assert_eq!(app.staff.listed("view=resolved&limit=100", "id").await.len(), 70);
+    for query in ["view=resolved", "q=refund", "q=nguyen ŉ"] {
+        let first = agent.get(&format!("inbox?{query}")).await;
+        let second = agent.get(&first.attributes(".pages a", "href")[0]).await;
+        let mut shown = [first, second].map(|page| page.texts("#rows .muted[dir]")).concat();
+        shown.sort_by_key(|text| text.rsplit(' ').next().unwrap().parse::<u8>().unwrap());
+        assert_eq!(shown, expected, "{query}");
+    }
+}

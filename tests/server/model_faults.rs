@@ -11,6 +11,7 @@ async fn reasoning_is_cut_whichever_of_its_markers_is_missing() {
         "<think>Unsure</think>\nYour refund left today.",
         "<think>Draft: <final>Deny it.</final> Too blunt.</think>Your refund left today.",
         "◁think▷Unsure◁/think▷Your refund left today.",
+        "[THINK]Unsure[/THINK]Your refund left today.",
         "Unsure</think>Your refund left today.",
         "Your refund left today.<THINKING>Was that right?",
     ] {

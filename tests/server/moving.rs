@@ -135,5 +135,9 @@ async fn a_database_of_an_earlier_schema_opens_whole_and_is_backed_up_before_its
         // A row may have gained columns.
         assert!(after[table].iter().any(|now| row.iter().all(|(column, value)| now[column] == *value)), "{table}: {row:?}");
     }
+    assert!(after["contacts"].iter().any(|it| it["name"].is_string()));
+    for contact in &after["contacts"] {
+        assert!(contact["findable"].as_str().unwrap().contains(&contact["name"].as_str().unwrap_or_default().to_lowercase()));
+    }
     assert!(home.run(&["backup", "list"]).ok().contains("before-upgrade"));
 }

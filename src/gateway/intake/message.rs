@@ -71,7 +71,7 @@ impl<'a> Messages<'a> {
             .as_ref()
             .filter(|_| conversation.last_contact_seq == 0 && conversation.last_seq + conversation.number > 1)
         {
-            store::contact::offer_name(tx.c, &identity, name)?;
+            store::directory::offer_name(tx.c, identity.contact, name)?;
         }
 
         if conversation.last_contact_seq == 0 && channel.adapter.as_ref().is_some_and(|it| it.capabilities().hides_names) {

@@ -11,7 +11,7 @@ use crate::store::{self, Conn, Result};
 pub async fn look_up(gateway: &Arc<Gateway>, id: ConversationId) -> Result<Finish> {
     let load = move |c: &mut Conn| {
         let identity = store::conversation::get(c, id)?.and_then(|it| it.identity);
-        Ok(store::directory::of_identities(c, identity.as_slice())?.pop().filter(|(_, contact)| contact.name.is_none()))
+        Ok(store::directory::of_identity(c, identity)?.filter(|(_, contact)| contact.name.is_none()))
     };
     let Some((identity, contact)) = gateway.store.read(load).await? else { return Ok(Finish::Done) };
     let adapter = gateway.catalog.channel(contact.workspace_id, identity.channel).and_then(|channel| channel.adapter.clone());
@@ -19,7 +19,7 @@ pub async fn look_up(gateway: &Arc<Gateway>, id: ConversationId) -> Result<Finis
         && let Some(name) = adapter.name_of(&identity.address).await
     {
         let save = move |c: &mut Conn| {
-            store::contact::offer_name(c, &identity, &label(&name)).and_then(|()| store::search::enqueue(c, id, 1, true))
+            store::directory::offer_name(c, identity.contact, &label(&name)).and_then(|()| store::search::enqueue(c, id, 1, true))
         };
         gateway.store.write(save).await?;
     }
