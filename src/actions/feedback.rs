@@ -13,6 +13,7 @@ use crate::domain::clock::DAY;
 use crate::domain::conversation::Conversation;
 use crate::domain::text::clip;
 use crate::domain::ticket::title_from;
+use crate::gateway::intake::label;
 use crate::gateway::ticket::{Doer, customer};
 use crate::gateway::{Gateway, Tx};
 use crate::store;
@@ -46,7 +47,7 @@ pub async fn give(
     let open = move |tx: &mut Tx<'_>| {
         throttle(tx, &format!("feedback from {sender}"), PER_HOUR, Duration::from_hours(1))?;
         throttle(tx, &format!("feedback to {}", channel.id), PER_CHANNEL_AND_DAY, DAY)?;
-        let contact = Contact { name: user.and_then(|it| it.name), ..Contact::at(&address) };
+        let contact = Contact { name: user.and_then(|it| it.name).as_deref().map(label), ..Contact::at(&address) };
         let identity = store::contact::lock_or_create(tx.c, channel.workspace, channel.id, &contact, None)?.id;
         if store::directory::of_identity(tx.c, Some(identity))?.is_some_and(|(_, profile)| profile.blocked) {
             return Ok(());

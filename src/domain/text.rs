@@ -1,11 +1,15 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
+use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 
 pub const NOT_UNICODE: &str = "it is not UTF-8 text; save it as UTF-8 (in a spreadsheet, as \"CSV UTF-8\")";
 const CUT: &str = "…";
 const WORD_BYTES: usize = 100;
+const ACCENTS: RangeInclusive<char> = '\u{300}'..='\u{36f}';
+const END_OF_LATIN: char = '\u{250}';
 
 /// At most `most` bytes of `text`, with a mark where the rest was cut.
 pub fn clip(text: &str, most: usize) -> Cow<'_, str> {
@@ -64,24 +68,27 @@ pub fn grouped(number: impl ToString) -> String {
 
 /// The words by which a text is found, each once and [`folded`].
 pub fn search_words(text: &str) -> String {
+    let text = folded(text);
     let pieces = text.unicode_words().flat_map(|word| word.split(|each: char| !each.is_alphanumeric()));
-    let words: BTreeSet<_> = pieces.filter(|word| (1..=WORD_BYTES).contains(&word.len())).map(folded).collect();
+    let words: BTreeSet<_> = pieces.filter(|word| (1..=WORD_BYTES).contains(&word.len())).collect();
     Vec::from_iter(words).join(" ")
 }
 
-/// In lower case, and in Latin script without accents.
+/// In lower case and without accents, whichever way they were typed.
 pub fn folded(text: &str) -> String {
-    let is_accented = |each: char| each.is_alphabetic() && matches!(each, '\u{80}'..'\u{250}' | '\u{1e00}'..'\u{1f00}');
-    // A few letters would turn into quotes and other signs.
-    let is_letters = |latin: &&str| !latin.is_empty() && latin.bytes().all(|byte| byte.is_ascii_alphabetic());
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
     let mut plain = String::with_capacity(text.len());
-    for each in text.chars() {
-        match Some(each).filter(|each| is_accented(*each)).and_then(deunicode::deunicode_char).filter(is_letters) {
-            Some(latin) => plain.push_str(latin),
-            None => plain.push(each),
+    for each in text.chars().flat_map(char::to_lowercase).nfd().filter(|each| !ACCENTS.contains(each)).nfc() {
+        // Such as ß and ø. A few would turn into quotes and other signs.
+        let latin = deunicode::deunicode_char(each).filter(|_| each.is_alphabetic() && each < END_OF_LATIN);
+        match latin.filter(|it| !it.is_empty() && it.bytes().all(|byte| byte.is_ascii_alphabetic())) {
+            Some(latin) => plain.extend(latin.chars().map(|letter| letter.to_ascii_lowercase())),
+            None => plain.push(if each == 'ς' { 'σ' } else { each }),
         }
     }
-    plain.to_lowercase()
+    plain
 }
 
 /// With one space between its words.

@@ -12,11 +12,12 @@ use crate::domain::setup::Setup;
 use crate::domain::text::{clip, storable};
 use crate::knowledge::crawl::Crawl;
 use crate::knowledge::read::Document;
-use crate::store::{self, Conn, Result};
+use crate::store::{self, Conn, Error, Result};
 
 /// On SQLite every other write waits meanwhile.
 const PASSAGES_AT_ONCE: usize = 1_000;
 const REMARK_BYTES: usize = 600;
+const CALLED_OFF: &str = "it was called off";
 
 /// It takes the place of any other with its name.
 pub fn begin(tx: &mut Tx<'_>, workspace: WorkspaceId, import: &Import) -> Result<()> {
@@ -38,7 +39,9 @@ pub fn cancel(tx: &mut Tx<'_>, workspace: WorkspaceId, is_meant: impl Fn(&Import
 pub(super) async fn run(gateway: &Arc<Gateway>, workspace: WorkspaceId, id: ImportId) -> Result<Finish> {
     let Some(import) = report(gateway, id, String::new()).await? else { return Ok(Finish::Done) };
     let read = match read(gateway, workspace, &import).await? {
-        Ok(document) => Ok((store_passages(gateway, workspace, &import, &document).await?, document.remark)),
+        Ok(Document { passages, remark, .. }) => {
+            store_passages(gateway, workspace, &import, passages).await?.map(|source| (source, remark))
+        }
         Err(why) => Err(why),
     };
     gateway.change(move |tx| conclude(tx, workspace, id, read)).await?;
@@ -66,21 +69,32 @@ async fn read(gateway: &Gateway, workspace: WorkspaceId, import: &Import) -> Res
             Err(why) => return Ok(Err(why)),
         }
     }
-    Ok(Err("it was called off".to_owned()))
+    Ok(Err(CALLED_OFF.to_owned()))
 }
 
-async fn store_passages(gateway: &Gateway, workspace: WorkspaceId, import: &Import, document: &Document) -> Result<Source> {
-    let (source, all) = (Source::new(import.name.clone(), &document.passages), document.passages.len());
-    let bodies = store::knowledge::bodies(&document.passages)?;
-    for (batch, first) in bodies.chunks(PASSAGES_AT_ONCE).map(<[_]>::to_vec).zip((0..).step_by(PASSAGES_AT_ONCE)) {
+async fn store_passages(
+    gateway: &Gateway,
+    workspace: WorkspaceId,
+    import: &Import,
+    passages: Vec<Passage>,
+) -> Result<Result<Source, String>> {
+    let (name, all) = (import.name.clone(), passages.len());
+    let prepare = move || {
+        (Source::new(name, &passages), store::knowledge::bodies(&passages), Vec::from_iter(passages.iter().map(Passage::id)))
+    };
+    let (source, bodies, ids) =
+        tokio::task::spawn_blocking(prepare).await.map_err(|error| Error::Unavailable(error.to_string()))?;
+    for (batch, first) in bodies?.chunks(PASSAGES_AT_ONCE).map(<[_]>::to_vec).zip((0..).step_by(PASSAGES_AT_ONCE)) {
+        if report(gateway, import.id, format!("{first} of {all} passages")).await?.is_none() {
+            return Ok(Err(CALLED_OFF.to_owned()));
+        }
         gateway.store.write(move |c| store::knowledge::add_bodies(c, workspace, &batch)).await?;
-        report(gateway, import.id, format!("{first} of {all} passages")).await?;
     }
-    for (batch, first) in document.passages.chunks(PASSAGES_AT_ONCE).zip((0..).step_by(PASSAGES_AT_ONCE)) {
-        let (id, batch) = (source.shelf.id, Vec::from_iter(batch.iter().map(Passage::id)));
+    let id = source.shelf.id;
+    for (batch, first) in ids.chunks(PASSAGES_AT_ONCE).map(<[_]>::to_vec).zip((0..).step_by(PASSAGES_AT_ONCE)) {
         gateway.store.write(move |c| store::knowledge::add_places(c, workspace, id, first, &batch)).await?;
     }
-    Ok(source)
+    Ok(Ok(source))
 }
 
 /// None for one that was called off, and for a file that is read already.

@@ -96,12 +96,17 @@ pub fn with_number_and_name(c: &mut Conn, workspace: WorkspaceId, number: &str, 
 /// Newest first. `text` is part of a name, an address or a number.
 pub fn page(c: &mut Conn, workspace: WorkspaceId, text: &str, before: Option<ContactId>, most: usize) -> Result<Vec<Profile>> {
     let (before, most) = (before.unwrap_or(ContactId::LAST), big(most));
-    let is_number = text.chars().all(|each| each.is_ascii_digit() || "+ ".contains(each));
-    let pattern = containing(&if is_number { text.replace(' ', "") } else { folded(text) });
+    let is_spaced_number = text.contains(' ') && text.chars().all(|each| each.is_ascii_digit() || "+ ".contains(each));
+    let (as_words, as_number) = (containing(&folded(text)), containing(&text.replace(' ', "")));
     // Given a plain equality, PostgreSQL would walk down the primary key, and read each row.
     let all = contacts::table.filter(contacts::workspace_id.eq_any([workspace])).filter(contacts::id.lt(before));
-    let query = all.filter(contacts::findable.like(&pattern).escape('\\')).select(contacts::id);
-    let mut found: Vec<ContactId> = q!(c, query.order((contacts::workspace_id.desc(), contacts::id.desc())).limit(most).load(c))?;
+    let all = all.order((contacts::workspace_id.desc(), contacts::id.desc())).limit(most).select(contacts::id);
+    let has = |pattern| contacts::findable.like(pattern).escape('\\');
+    let mut found: Vec<ContactId> = if is_spaced_number {
+        q!(c, all.filter(has(&as_words).or(has(&as_number))).load(c))?
+    } else {
+        q!(c, all.filter(has(&as_words)).load(c))?
+    };
     if !text.is_empty() {
         let visitors =
             identities::table.filter(identities::workspace_id.eq(workspace)).filter(identities::reply_email.is_not_null());

@@ -112,4 +112,17 @@ async fn a_contact_is_found_by_any_part_of_its_details_whatever_the_case_and_acc
     let second = found(&format!("q=.example&limit=1&cursor={}", first["next"].as_str().unwrap())).await;
     assert_eq!([column(&first["items"], "name"), column(&second["items"], "name")], [["Élodie Nguyễn"], ["Sam Lee"]]);
     assert!(second["next"].is_null());
+
+    for (name, text) in [
+        ("ΚΩΣΤΑΣ", "ΚΩΣ"),
+        ("Γιώργος", "γιωργος"),
+        ("E\u{301}lodie", "élodie"),
+        ("Søren Groß", "soren GROSS"),
+        ("İpek", "ipek"),
+        ("김민준", "민준"),
+        ("Flat 12 34", "12 34"),
+    ] {
+        app.staff.call("PUT", &format!("/{}", newest(&app).await), json!({ "name": name })).await.ok();
+        assert_eq!(column(&found(&format!("q={text}")).await["items"], "name"), [name]);
+    }
 }

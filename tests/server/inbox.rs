@@ -197,7 +197,7 @@ async fn a_long_list_and_its_search_come_page_by_page_each_row_with_its_own_mess
 
     app.staff.post("/inbox/resolve", json!({ "ids": ids })).await.ok();
     assert_eq!(app.staff.listed("view=resolved&limit=100", "id").await.len(), 70);
-    for query in ["view=resolved", "q=refund", "q=nguyen ŉ"] {
+    for query in ["view=resolved", "q=refund", "q=nguye\u{302}\u{303}n ŉ"] {
         let first = agent.get(&format!("inbox?{query}")).await;
         let second = agent.get(&first.attributes(".pages a", "href")[0]).await;
         let mut shown = [first, second].map(|page| page.texts("#rows .muted[dir]")).concat();

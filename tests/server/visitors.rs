@@ -77,3 +77,18 @@ async fn the_widget_travels_in_under_20_kb() {
     let script = send(CLIENT.get(format!("{}/chat/acme/web/widget.js", app.url)).header("accept-encoding", "gzip")).await;
     assert!(script.headers["content-encoding"] == "gzip" && script.bytes.len() < 20_000, "{} bytes", script.bytes.len());
 }
+
+#[tokio::test]
+async fn a_signed_users_long_name_is_shortened_also_where_feedback_comes_first() {
+    let app = TestApp::start(&format!(
+        "{}identity_secret = \"{SECRET}\"\nfeedback = true",
+        team(&[], "tickets = { identifier = \"ACME\", default = true }")
+    ))
+    .await;
+    let mut random = fastrand::Rng::with_seed(1);
+    let name = format!("Sam\0{}", String::from_iter((0..3_000).map(|_| random.alphanumeric())));
+    let visitor = signed(&app, SECRET, &json!({ "sub": "42", "name": name, "exp": app.now() / 1_000 + 600 }));
+    visitor.post("feedback", json!({ "text": "A broken button" })).await.ok();
+    let stored = column(&app.staff.get("/contacts").await.ok()["items"], "name").concat();
+    assert!(stored.starts_with("Sam") && stored.ends_with('…') && stored.len() < 1_000, "{stored}");
+}
