@@ -178,7 +178,9 @@ async fn a_filtered_search_finds_what_hundreds_of_newer_matches_bury() {
 
 #[tokio::test]
 async fn a_long_list_and_its_search_come_page_by_page_each_row_with_its_own_message() {
-    let app = TestApp::start(&format!("{}\n[inbox]\npaused = true", team(&[], ""))).await;
+    let app = TestApp::usual().await;
+    let agent = app.person("agent").await;
+    agent.post("pause", &[("paused", "true")]).await;
     for number in 0..70 {
         let visitor = app.visitor().await;
         visitor.says(&format!("Refund {number}")).await;
@@ -190,7 +192,6 @@ async fn a_long_list_and_its_search_come_page_by_page_each_row_with_its_own_mess
     for (number, label) in ["late", "broken", "vip", "late"].into_iter().enumerate() {
         app.staff.call("PUT", &format!("/conversations/{}/labels", ids[number]), json!({ "labels": [label] })).await.ok();
     }
-    let agent = app.person("agent").await;
     let page = agent.get("inbox").await;
     assert_eq!(page.texts("#views strong"), ["70"]);
     assert_eq!(page.texts("#by-label option"), ["Any label", "broken", "late", "vip"]);
