@@ -1,6 +1,8 @@
 //! Contacts, as staff see them.
 
+use diesel::dsl::sql;
 use diesel::prelude::*;
+use diesel::sql_types::{Bool, Text};
 use diesel::{delete, insert_into, update};
 
 use super::contact::{IDENTITY, Identity};
@@ -97,29 +99,27 @@ pub fn with_number_and_name(c: &mut Conn, workspace: WorkspaceId, number: &str, 
 pub fn page(c: &mut Conn, workspace: WorkspaceId, text: &str, before: Option<ContactId>, most: usize) -> Result<Vec<Profile>> {
     let (before, most) = (before.unwrap_or(ContactId::LAST), big(most));
     let is_spaced_number = text.contains(' ') && text.chars().all(|each| each.is_ascii_digit() || "+ ".contains(each));
-    let (as_words, as_number) = (containing(&folded(text)), containing(&text.replace(' ', "")));
+    // With LIKE, PostgreSQL would guess that few match, and read the table in place of the index.
+    let position = if matches!(c, Conn::Pg(_)) { "strpos" } else { "instr" };
+    let has = |column: &str, part: String| sql::<Bool>(&format!("{position}({column}, ")).bind::<Text, _>(part).sql(") > 0");
     // Given a plain equality, PostgreSQL would walk down the primary key, and read each row.
     let all = contacts::table.filter(contacts::workspace_id.eq_any([workspace])).filter(contacts::id.lt(before));
     let all = all.order((contacts::workspace_id.desc(), contacts::id.desc())).limit(most).select(contacts::id);
-    let has = |pattern| contacts::findable.like(pattern).escape('\\');
+    let has_words = has("findable", folded(text));
     let mut found: Vec<ContactId> = if is_spaced_number {
-        q!(c, all.filter(has(&as_words).or(has(&as_number))).load(c))?
+        q!(c, all.filter(has_words.or(has("findable", text.replace(' ', "")))).load(c))?
     } else {
-        q!(c, all.filter(has(&as_words)).load(c))?
+        q!(c, all.filter(has_words).load(c))?
     };
     if !text.is_empty() {
         let visitors =
             identities::table.filter(identities::workspace_id.eq(workspace)).filter(identities::reply_email.is_not_null());
-        let gave_it = visitors.filter(identities::reply_email.like(containing(&text.to_lowercase())).escape('\\'));
+        let gave_it = visitors.filter(has("reply_email", text.to_lowercase()));
         let query = gave_it.filter(identities::contact_id.lt(before)).select(identities::contact_id).distinct();
         found.extend(q!(c, query.order(identities::contact_id.desc()).limit(most).load::<ContactId>(c))?);
     }
     let query = contacts::table.filter(contacts::id.eq_any(found)).order(contacts::id.desc());
     Ok(q!(c, query.limit(most).select(PROFILE).load(c))?)
-}
-
-fn containing(text: &str) -> String {
-    format!("%{}%", text.replace('\\', "\\\\").replace('%', "\\%").replace('_', "\\_"))
 }
 
 pub fn identities(c: &mut Conn, contact: ContactId) -> Result<Vec<Identity>> {
