@@ -1,4 +1,4 @@
-//! The index of messages' words: FTS5 on SQLite and `tsvector` on PostgreSQL. Only here do the two have queries of their own.
+//! The index of messages' words: FTS5 on SQLite and `tsvector` on PostgreSQL. Each has queries of its own.
 //!
 //! Words come from [`crate::domain::text::search_words`], so both find the same, and none holds a quote.
 
